@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.22)
+project(Sluice VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "A SYCL 2020 runtime scheduled on the oneTBB flow graph")
+
+include(GNUInstallDirs)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(SluiceTargets)
+
+find_package(Threads REQUIRED)
+find_package(TBB 2021.5 REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Boost REQUIRED CONFIG COMPONENTS context)
+
+# The runtime is one library; each layer adds its sources to it.
+add_library(sluice SHARED)
+add_library(Sluice::sycl ALIAS sluice)
+sluice_private_target(sluice)
+set_target_properties(sluice PROPERTIES
+  EXPORT_NAME sycl VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_compile_features(sluice PUBLIC cxx_std_17)
+target_compile_options(sluice PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
+# nodelete: the runtime's threads outlive a dlclose of the library that brought it in.
+target_link_options(sluice PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+target_link_libraries(sluice PUBLIC Threads::Threads
+  PRIVATE TBB::tbb spdlog::spdlog Boost::context ${CMAKE_DL_LIBS})
+
+foreach(layer backends graph memory core interop tools)
+  add_subdirectory(${layer})
+endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(examples)
+  option(BUILD_TESTING "Build the tests" ON)
+  if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(test)
+  endif()
+endif()

@@ -1,0 +1,2 @@
+sluice_runtime_sources(. support tbb)
+sluice_add_subdirectories()

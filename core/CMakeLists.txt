@@ -1,0 +1,2 @@
+sluice_public_headers()
+sluice_runtime_sources(platform program queue storage kernel trace)

@@ -1,0 +1,5 @@
+#pragma once
+
+// All of SYCL but interop. Programs include <sycl/sycl.hpp>.
+
+#include <sycl/access.hpp>
