@@ -3,3 +3,4 @@
 // All of SYCL but interop. Programs include <sycl/sycl.hpp>.
 
 #include <sycl/access.hpp>
+#include <sycl/memory_model.hpp>
