@@ -127,6 +127,9 @@ class Stream : public Object {
   /// Orders later operations after a marker of the same context, without waiting on the host.
   void wait_for(const std::shared_ptr<Marker>& marker);
 
+  /// Waits for all that is enqueued, leaving start_timing in force. For observers and tests.
+  virtual void finish();
+
   /// Makes the next marker time the operations from here to it. Needs StreamTiming::on.
   virtual void start_timing() = 0;
   /// Says that the application has enqueued work of its own through native().
