@@ -3,4 +3,7 @@
 // All of SYCL but interop. Programs include <sycl/sycl.hpp>.
 
 #include <sycl/access.hpp>
+#include <sycl/device_copyable.hpp>
+#include <sycl/functional.hpp>
 #include <sycl/memory_model.hpp>
+#include <sycl/multi_ptr.hpp>
