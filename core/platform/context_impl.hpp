@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <sycl/context.hpp>
+
+#include "backends/backend.hpp"
+#include "core/platform/device_impl.hpp"
+#include "core/platform/platform_impl.hpp"
+
+namespace sycl::detail {
+
+class context_impl : public std::enable_shared_from_this<context_impl> {
+ public:
+  /// The devices are distinct; errc::invalid if there are none, or if they are of several platforms.
+  explicit context_impl(std::vector<device_impl*> devices, async_handler handler = {},
+                        property_list properties = {});
+  /// Around a native context that the application made.
+  explicit context_impl(std::shared_ptr<sluice::backend::Context> adopted, async_handler handler = {});
+
+  context handle() { return impl_access::make<context>(shared_from_this()); }
+  const std::shared_ptr<sluice::backend::Context>& native() const { return native_; }
+  platform_impl& platform() const { return devices_.front()->platform(); }
+  std::span<device_impl* const> devices() const { return devices_; }
+  /// Empty if the application gave none.
+  const async_handler& handler() const { return handler_; }
+  const property_list& properties() const { return properties_; }
+
+  /// The position in devices() of the device, or else of the device that it is a part of.
+  std::optional<std::size_t> index_of(const device_impl& device) const;
+  bool contains(const device_impl& device) const { return index_of(device).has_value(); }
+
+ private:
+  std::vector<device_impl*> devices_;
+  std::shared_ptr<sluice::backend::Context> native_;
+  async_handler handler_;
+  property_list properties_;
+};
+
+}  // namespace sycl::detail

@@ -1,0 +1,35 @@
+// The one map from the backends' platforms and devices to the objects behind SYCL's handles.
+
+#include <mutex>
+#include <unordered_map>
+
+#include "core/platform/device_impl.hpp"
+#include "core/platform/platform_impl.hpp"
+
+namespace sycl::detail {
+namespace {
+
+template <class Impl, class Native, class Make>
+Impl& unique_impl(Native& native, Make make) {
+  struct Cache {
+    std::mutex mutex;
+    std::unordered_map<const Native*, Impl*> impls;
+  };
+  static auto& cache = *new Cache;
+  const std::scoped_lock lock(cache.mutex);
+  Impl*& impl = cache.impls[&native];
+  if (!impl) impl = make();
+  return *impl;
+}
+
+}  // namespace
+
+platform_impl& platform_impl::of(sluice::backend::Platform& native) {
+  return unique_impl<platform_impl>(native, [&] { return new platform_impl(native); });
+}
+
+device_impl& device_impl::of(sluice::backend::Device& native) {
+  return unique_impl<device_impl>(native, [&] { return new device_impl(native); });
+}
+
+}  // namespace sycl::detail

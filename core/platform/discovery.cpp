@@ -1,0 +1,81 @@
+#include "core/platform/discovery.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <sycl/device_selector.hpp>
+
+#include "backends/registry.hpp"
+#include "backends/support/environment.hpp"
+#include "core/platform/device_filter.hpp"
+
+namespace sycl::detail {
+namespace {
+
+using sluice::backend::Kind;
+
+const sluice::DeviceFilter& filter() {
+  static const auto& parsed =
+      *new sluice::DeviceFilter(sluice::environment_text("ONEAPI_DEVICE_SELECTOR").value_or(""));
+  return parsed;
+}
+
+std::vector<device_impl*> enumerate(Kind kind) {
+  std::vector<device_impl*> visible;
+  if (!filter().may_accept(kind)) return visible;
+  const sluice::backend::Plugin* plugin = sluice::backend::load(kind).plugin;
+  if (!plugin) return visible;
+  for (const auto* platform : plugin->platforms()) {
+    for (auto* native : platform->devices()) {
+      device_impl& device = device_impl::of(*native);
+      const std::array path{device.index()};
+      if (filter().accepts({kind, device.info().type, path})) visible.push_back(&device);
+    }
+  }
+  return visible;
+}
+
+template <Kind kind>
+const std::vector<device_impl*>& enumerate_once() {
+  static const auto& devices = *new std::vector<device_impl*>(enumerate(kind));
+  return devices;
+}
+
+}  // namespace
+
+const std::vector<device_impl*>& visible_devices(Kind kind) {
+  switch (kind) {
+    case Kind::opencl: return enumerate_once<Kind::opencl>();
+    case Kind::level_zero: return enumerate_once<Kind::level_zero>();
+    case Kind::cuda: return enumerate_once<Kind::cuda>();
+    case Kind::tbb: break;
+  }
+  return enumerate_once<Kind::tbb>();
+}
+
+std::vector<device_impl*> visible_devices() {
+  std::vector<device_impl*> all;
+  for (const Kind kind : all_backends) std::ranges::copy(visible_devices(kind), std::back_inserter(all));
+  return all;
+}
+
+std::string why_no_devices(Kind kind) {
+  if (!visible_devices(kind).empty()) return {};
+  if (!filter().may_accept(kind))
+    return fmt::format("excluded by ONEAPI_DEVICE_SELECTOR={}", filter().text());
+  if (const auto& backend = sluice::backend::load(kind); !backend.plugin) return backend.why_absent;
+  return fmt::format("none of its devices matches ONEAPI_DEVICE_SELECTOR={}", filter().text());
+}
+
+std::vector<device_impl*> of_type(std::vector<device_impl*> devices, info::device_type type) {
+  if (type == info::device_type::all || devices.empty()) return devices;
+  if (type == info::device_type::automatic) {
+    return {std::ranges::max(devices, {},
+                             [](device_impl* device) { return default_selector_v(device->handle()); })};
+  }
+  std::erase_if(devices, [type](const device_impl* device) { return device->type() != type; });
+  return devices;
+}
+
+}  // namespace sycl::detail
