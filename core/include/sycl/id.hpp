@@ -4,24 +4,13 @@
 #include <type_traits>
 
 #include <sycl/detail/index_array.hpp>
+#include <sycl/detail/type_traits.hpp>
 #include <sycl/range.hpp>
 
 namespace sycl {
 
 template <int Dimensions = 1, bool WithOffset = true>
 class item;
-
-namespace detail {
-template <int>
-struct unavailable_conversion {
-  template <typename T>
-  constexpr unavailable_conversion(const T&) {}
-};
-/// The type of a conversion that exists only under a condition. A conversion template would not do: it
-/// cannot be followed by a standard conversion, as in `pointer[index]`.
-template <bool Available, typename T, int Distinction = 0>
-using conversion_if = std::conditional_t<Available, T, unavailable_conversion<Distinction>>;
-}  // namespace detail
 
 template <int Dimensions = 1>
 class id : public detail::index_array<id<Dimensions>, Dimensions> {

@@ -61,7 +61,18 @@ inline void atomic_fence(memory_order order, [[maybe_unused]] memory_scope scope
     __nvvm_membar_cta();
   }
 #else
-  __spirv_MemoryBarrier(detail::spirv_scope(scope), detail::spirv_semantics(order));
+  // The operands have to be constants.
+  constexpr int semantics = detail::spirv_semantics(memory_order::seq_cst);
+  constexpr int all_devices = detail::spirv_scope(memory_scope::system);
+  constexpr int device = detail::spirv_scope(memory_scope::device);
+  constexpr int work_group = detail::spirv_scope(memory_scope::work_group);
+  if (scope == memory_scope::system) {
+    __spirv_MemoryBarrier(all_devices, semantics);
+  } else if (scope == memory_scope::device) {
+    __spirv_MemoryBarrier(device, semantics);
+  } else {
+    __spirv_MemoryBarrier(work_group, semantics);
+  }
 #endif
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 namespace sycl {
@@ -30,6 +31,24 @@ namespace detail {
 
 template <bool Condition>
 using require = std::enable_if_t<Condition, int>;
+
+template <int>
+struct unavailable_conversion {
+  template <typename T>
+  constexpr unavailable_conversion(const T&) {}
+};
+/// The type of a conversion that exists only under a condition. A conversion template would not do: it
+/// cannot be followed by a standard conversion, as in `pointer[index]`.
+template <bool Available, typename T, int Distinction = 0>
+using conversion_if = std::conditional_t<Available, T, unavailable_conversion<Distinction>>;
+
+template <std::size_t Bytes>
+using signed_of_size =
+    std::conditional_t<Bytes <= 2, std::conditional_t<Bytes == 1, std::int8_t, std::int16_t>,
+                       std::conditional_t<Bytes == 4, std::int32_t, std::int64_t>>;
+/// The unsigned integer as large as `T`.
+template <typename T>
+using bits_t = std::make_unsigned_t<signed_of_size<sizeof(T)>>;
 
 template <typename T>
 inline constexpr bool is_floating = std::is_floating_point_v<T> || std::is_same_v<T, half>;
