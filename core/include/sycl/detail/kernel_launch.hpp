@@ -16,12 +16,62 @@ struct launch_shape {
   std::size_t local_memory_bytes = 0;
 };
 
+enum class kernel_form { single_task, range, nd_range, hierarchical };
+
+/// What sluice-c++ embeds for one translation unit, in the format of core/kernel/device_code.hpp.
+struct device_code {
+  const char* bytes;
+  std::size_t size;
+};
+
 /// One constant for each kernel of the program.
 struct kernel_type {
   /// Text that contains the kernel's name: see kernel_display_name in core/kernel/name.hpp.
+  /// It is `&raw_kernel_name<Name>`.
   const char* (*raw_name)();
   /// Runs the whole launch on the TBB device, called from inside the arena. An empty range gets here too.
   void (*run_on_host)(const void* closure, const launch_shape& shape);
+
+  kernel_form form = kernel_form::single_task;
+  /// What a work-group on a device needs for its partial results; zero without reductions.
+  std::size_t reduction_bytes = 0;
+  /// Both null unless sluice-c++ compiled the kernel.
+  const char* device_symbol = nullptr;
+  const device_code* code = nullptr;
+};
+
+/// Needs neither RTTI nor a complete type.
+template <typename Name>
+const char* raw_kernel_name() {
+  return __PRETTY_FUNCTION__;
+}
+
+/// Lists a kernel among those of the program, for as long as the library that holds it is loaded.
+class kernel_registration {
+ public:
+  explicit kernel_registration(const kernel_type& kernel) noexcept;
+  kernel_registration(const kernel_registration&) = delete;
+  kernel_registration& operator=(const kernel_registration&) = delete;
+  ~kernel_registration();
+
+ private:
+  const kernel_type& kernel_;
+};
+
+/// The argument that every kernel gets on a device, after its closure. Extents are in SYCL's order.
+struct device_launch {
+  std::size_t global[3];
+  std::size_t offset[3];
+  /// The work-group size that the kernel sees, which a hierarchical kernel is not launched with.
+  std::size_t local[3];
+  std::size_t groups[3];
+  /// A counter that is zero between launches; from `partials_offset`, kernel_type::reduction_bytes a group.
+  std::byte* reduction_scratch;
+  /// The part of local memory that private_memory objects are taken from.
+  std::size_t private_begin;
+  std::size_t private_end;
+
+  static constexpr std::size_t partials_offset = 256;
 };
 
 }  // namespace sycl::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+
+#include <sycl/detail/kernel_launch.hpp>
+
+/// What the loops of a kernel ask of the runtime on the TBB device.
+namespace sycl::detail {
+
+/// Work-items [begin, end) of a range, or work-groups [begin, end) of an nd_range, by linear id.
+struct host_span {
+  static constexpr std::size_t every_item = ~std::size_t{0};
+
+  std::size_t begin;
+  std::size_t end;
+  /// On a fiber: the one work-item of the work-group that it runs.
+  std::size_t item = every_item;
+};
+
+/// One thread's part in a job.
+class host_participant;
+
+struct host_job {
+  const void* closure;
+  const launch_shape& shape;
+  /// How many work-items or work-groups there are.
+  std::size_t units;
+  /// What a unit of this kernel took before, or zero. The runtime keeps it up to date.
+  float& unit_cost;
+  void (*run)(const host_job& job, void* partials, host_span span);
+
+  /// Null without reductions. Sets up a thread's partial results and calls take_part with them.
+  void (*with_partials)(const host_job& job, host_participant& participant) = nullptr;
+  /// Folds a thread's partial results into the reduction variables. One thread calls it at a time.
+  void (*merge)(const host_job& job, void* partials) = nullptr;
+};
+
+/// Runs every unit, on as many threads as pay. Rethrows what a work-item throws.
+void run_host_job(const host_job& job);
+void take_part(host_participant& participant, void* partials);
+
+/// The running work-group's local memory.
+extern __thread std::byte* host_local_memory __attribute__((tls_model("initial-exec")));
+
+/// What a resumed work-item must do for the one that it took over from: `*slot = context`.
+struct fiber_handoff {
+  void* context;
+  void** slot;
+};
+
+/// Returns when every unfinished work-item of the group has called it. The group's first call moves the
+/// work-items after `item` to fibers, and the caller must then end the group with finish_work_group.
+fiber_handoff suspend_work_item(std::size_t group, std::size_t item);
+void finish_work_group();
+
+/// Memory that the work-items of a group share from one barrier until just after the next.
+struct collective_slot {
+  void* bytes;
+  /// True for the first work-item that asks.
+  bool fresh;
+};
+collective_slot get_collective_slot(std::size_t bytes);
+
+}  // namespace sycl::detail

@@ -1,0 +1,160 @@
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include <sycl/detail/host_launch.hpp>
+#include <sycl/detail/kernel_closure.hpp>
+#include <sycl/detail/kernel_launch.hpp>
+#include <sycl/nd_range.hpp>
+
+/// Turns a kernel and its range into one call of `handler.ext_sluice_set_kernel(type, closure, shape)`.
+namespace sycl::detail {
+
+class unnamed_kernel;
+
+template <typename Name, typename Closure>
+struct kernel_record;
+
+template <typename Name, kernel_form Form, typename Position, typename Kernel, typename... Reductions>
+struct kernel_record<Name, kernel_closure<Form, Position, Kernel, Reductions...>> {
+  using closure_type = kernel_closure<Form, Position, Kernel, Reductions...>;
+
+  static constexpr kernel_type type{
+      &raw_kernel_name<Name>, &host_launch<closure_type, std::index_sequence_for<Reductions...>>::launch,
+      Form};
+  static inline const kernel_registration registration{type};
+
+  static const kernel_type& get() noexcept {
+    static_cast<void>(&registration);
+    return type;
+  }
+};
+
+template <typename Kernel, typename Position, typename... Others>
+constexpr bool accepts() {
+  if constexpr (std::is_void_v<Position>) {
+    return std::is_invocable_v<const Kernel&, Others&...>;
+  } else {
+    return std::is_invocable_v<const Kernel&, Position&, Others&...>;
+  }
+}
+
+template <typename T>
+struct type_holder {
+  using type = T;
+};
+
+/// The first of the candidates that the kernel takes, with or without a kernel_handler; else the last.
+template <typename Kernel, typename... Reducers, typename Candidate, typename... Others>
+constexpr auto choose_position(type_holder<Candidate> candidate, Others... others) {
+  if constexpr (sizeof...(Others) == 0) {
+    return candidate;
+  } else if constexpr (accepts<Kernel, Candidate, Reducers...>()) {
+    return candidate;
+  } else if constexpr (accepts<Kernel, Candidate, Reducers..., kernel_handler>()) {
+    return candidate;
+  } else {
+    return choose_position<Kernel, Reducers...>(others...);
+  }
+}
+
+template <typename Name, kernel_form Form, typename Position, typename Handler, typename Kernel,
+          typename... Reductions>
+void set_kernel(Handler& handler, const launch_shape& shape, const Kernel& kernel,
+                const Reductions&... reductions) {
+  using name = std::conditional_t<std::is_same_v<Name, unnamed_kernel>, Kernel, Name>;
+  if constexpr (accepts<Kernel, Position, typename Reductions::reducer_type...>()) {
+    using closure = kernel_closure<Form, Position, Kernel, Reductions...>;
+    handler.ext_sluice_set_kernel(kernel_record<name, closure>::get(), closure{{{reductions}...}, kernel},
+                                  shape);
+  } else {
+    static_assert(
+        accepts<Kernel, Position, typename Reductions::reducer_type..., kernel_handler>(),
+        "The kernel cannot be called. It must be const (not `mutable`) and take: an item or id for a "
+        "range, an nd_item for an nd_range, a group for parallel_for_work_group, nothing for "
+        "single_task; then one `auto&` for each reduction; then, optionally, a kernel_handler.");
+    using adapted = with_kernel_handler<Kernel, decltype(make_kernel_handler(handler))>;
+    set_kernel<name, Form, Position>(handler, shape, adapted{kernel, make_kernel_handler(handler)},
+                                     reductions...);
+  }
+}
+
+template <int Dimensions>
+launch_shape make_shape(const range<Dimensions>& global, const range<Dimensions>& local,
+                        const id<Dimensions>& offset) noexcept {
+  launch_shape shape;
+  shape.dimensions = Dimensions;
+  for (int d = 0; d < Dimensions; ++d) {
+    shape.global[d] = global[d];
+    shape.local[d] = local[d];
+    shape.offset[d] = offset[d];
+  }
+  return shape;
+}
+
+template <typename Name, kernel_form Form, int Dimensions, typename Handler, typename Kernel,
+          typename... Reductions>
+void set_parallel_kernel(Handler& handler, const launch_shape& shape, const Kernel& kernel,
+                         const Reductions&... reductions) {
+  if constexpr (Form == kernel_form::nd_range) {
+    set_kernel<Name, Form, nd_item<Dimensions>>(handler, shape, kernel, reductions...);
+  } else {
+    using position = decltype(choose_position<Kernel, typename Reductions::reducer_type...>(
+        type_holder<item<Dimensions>>(), type_holder<id<Dimensions>>(),
+        type_holder<item<Dimensions, false>>()));
+    set_kernel<Name, Form, typename position::type>(handler, shape, kernel, reductions...);
+  }
+}
+
+/// `arguments` point to the reductions, which `Index` counts, and then to the kernel.
+template <typename Name, kernel_form Form, int Dimensions, typename Handler, typename Arguments,
+          std::size_t... Index>
+void set_last_as_kernel(Handler& handler, const launch_shape& shape, const Arguments& arguments,
+                        std::index_sequence<Index...>) {
+  set_parallel_kernel<Name, Form, Dimensions>(handler, shape, *slot_at<sizeof...(Index)>(arguments),
+                                              *slot_at<Index>(arguments)...);
+}
+
+template <typename Name, kernel_form Form, int Dimensions, typename Handler, typename... Rest>
+void dispatch_parallel(Handler& handler, const launch_shape& shape, const Rest&... rest) {
+  if constexpr (sizeof...(Rest) == 1) {
+    set_parallel_kernel<Name, Form, Dimensions>(handler, shape, rest...);
+  } else {
+    set_last_as_kernel<Name, Form, Dimensions>(handler, shape,
+                                               pack<const Rest*...>{{__builtin_addressof(rest)}...},
+                                               std::make_index_sequence<sizeof...(Rest) - 1>());
+  }
+}
+
+template <typename Name = unnamed_kernel, typename Handler, typename Kernel>
+void dispatch_single_task(Handler& handler, const Kernel& kernel) {
+  set_kernel<Name, kernel_form::single_task, void>(handler, launch_shape(), kernel);
+}
+
+/// `rest` is any reductions, then the kernel.
+template <typename Name = unnamed_kernel, typename Handler, int Dimensions, typename... Rest>
+void dispatch_range(Handler& handler, range<Dimensions> extent, id<Dimensions> offset, const Rest&... rest) {
+  dispatch_parallel<Name, kernel_form::range, Dimensions>(handler, make_shape(extent, {}, offset), rest...);
+}
+
+template <typename Name = unnamed_kernel, typename Handler, int Dimensions, typename... Rest>
+void dispatch_nd_range(Handler& handler, nd_range<Dimensions> extent, const Rest&... rest) {
+  dispatch_parallel<Name, kernel_form::nd_range, Dimensions>(
+      handler, make_shape(extent.get_global_range(), extent.get_local_range(), extent.get_offset()), rest...);
+}
+
+template <typename Name = unnamed_kernel, typename Handler, int Dimensions, typename Kernel>
+void dispatch_hierarchical(Handler& handler, range<Dimensions> groups, range<Dimensions> group_size,
+                           const Kernel& kernel) {
+  set_kernel<Name, kernel_form::hierarchical, group<Dimensions>>(
+      handler, make_shape(groups * group_size, group_size, {}), kernel);
+}
+
+template <typename Name = unnamed_kernel, typename Handler, int Dimensions, typename Kernel>
+void dispatch_hierarchical(Handler& handler, range<Dimensions> groups, const Kernel& kernel) {
+  dispatch_hierarchical<Name>(handler, groups, range<Dimensions>::filled(1), kernel);
+}
+
+}  // namespace sycl::detail

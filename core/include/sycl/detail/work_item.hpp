@@ -1,0 +1,162 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <sycl/detail/host_execution.hpp>
+#include <sycl/memory_model.hpp>
+
+// Every work-item builtin passes through this header, which has a branch for the host, PTX and SPIR-V.
+// Axes are the driver's: 0 varies fastest.
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+#if defined(__SYCL_DEVICE_ONLY__) && defined(__NVPTX__)
+extern "C" __attribute__((address_space(3), aligned(128))) char __sluice_dynamic_shared[];
+#elif defined(__SYCL_DEVICE_ONLY__)
+std::size_t __spirv_BuiltInGlobalInvocationId(int axis);
+std::size_t __spirv_BuiltInLocalInvocationId(int axis);
+std::size_t __spirv_BuiltInWorkgroupId(int axis);
+std::size_t __spirv_BuiltInWorkgroupSize(int axis);
+unsigned __spirv_BuiltInSubgroupId();
+unsigned __spirv_BuiltInSubgroupLocalInvocationId();
+unsigned __spirv_BuiltInSubgroupSize();
+unsigned __spirv_BuiltInSubgroupMaxSize();
+unsigned __spirv_BuiltInNumSubgroups();
+__attribute__((convergent)) void __spirv_ControlBarrier(int execution, int memory, int semantics);
+__attribute__((convergent)) unsigned __spirv_SubgroupShuffleINTEL(unsigned value, unsigned lane);
+/// sluice-c++ replaces each call by the kernel's argument in local memory.
+extern "C" __attribute__((const)) __attribute__((opencl_local)) char* __sluice_local_memory();
+#endif
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace sycl::detail {
+
+/// A work-item's place in its work-group, by linear ids.
+struct work_item_place {
+  std::size_t group;
+  std::size_t item;
+  std::size_t group_size;
+  /// Set once the work-item has been through a barrier. It is a local of the loop over work-items, so that
+  /// the compiler sees when a kernel has none. Null in a hierarchical kernel, where one thread is the group.
+  bool* synchronized;
+};
+
+struct sub_group_place {
+  std::uint32_t group;
+  std::uint32_t groups;
+  std::uint32_t lane;
+  std::uint32_t size;
+  std::uint32_t max_size;
+};
+
+#if !defined(__SYCL_DEVICE_ONLY__)
+
+inline std::byte* local_memory_base() noexcept { return host_local_memory; }
+
+__attribute__((always_inline)) inline void work_group_barrier(const work_item_place& place,
+                                                              memory_scope scope) {
+  if (scope > memory_scope::work_group) atomic_fence(memory_order::acq_rel, scope);
+  if (place.synchronized == nullptr) return;
+  *place.synchronized = true;
+  const fiber_handoff handoff = suspend_work_item(place.group, place.item);
+  *handoff.slot = handoff.context;
+}
+
+// A sub-group is one work-item.
+inline sub_group_place this_sub_group(const work_item_place& place) noexcept {
+  return {static_cast<std::uint32_t>(place.item), static_cast<std::uint32_t>(place.group_size), 0, 1, 1};
+}
+
+inline void sub_group_barrier(const sub_group_place&, memory_scope scope) noexcept {
+  if (scope > memory_scope::work_group) atomic_fence(memory_order::acq_rel, scope);
+}
+
+inline std::uint32_t shuffle_word(const sub_group_place&, std::uint32_t word, std::uint32_t) noexcept {
+  return word;
+}
+
+#elif defined(__NVPTX__)
+
+#define SLUICE_PTX_REGISTER(name, axis)                                      \
+  static_cast<std::uint32_t>(axis == 0   ? __nvvm_read_ptx_sreg_##name##_x() \
+                             : axis == 1 ? __nvvm_read_ptx_sreg_##name##_y() \
+                                         : __nvvm_read_ptx_sreg_##name##_z())
+inline std::size_t local_id_on(int axis) noexcept { return SLUICE_PTX_REGISTER(tid, axis); }
+inline std::size_t local_size_on(int axis) noexcept { return SLUICE_PTX_REGISTER(ntid, axis); }
+inline std::size_t group_id_on(int axis) noexcept { return SLUICE_PTX_REGISTER(ctaid, axis); }
+#undef SLUICE_PTX_REGISTER
+
+inline std::byte* local_memory_base() noexcept { return (std::byte*)__sluice_dynamic_shared; }
+
+inline void work_group_barrier(const work_item_place& place, memory_scope scope) noexcept {
+  if (scope > memory_scope::work_group) atomic_fence(memory_order::acq_rel, scope);
+  if (place.synchronized != nullptr) __syncthreads();
+}
+
+inline sub_group_place this_sub_group(const work_item_place& place) noexcept {
+  constexpr std::uint32_t warp = 32;
+  const auto item = static_cast<std::uint32_t>(place.item);
+  const auto items = static_cast<std::uint32_t>(place.group_size);
+  const std::uint32_t from_here = items - item / warp * warp;
+  return {item / warp, (items + warp - 1) / warp, item % warp, from_here < warp ? from_here : warp, warp};
+}
+
+inline std::uint32_t lane_mask(const sub_group_place& place) noexcept { return ~0U >> (32 - place.size); }
+
+inline void sub_group_barrier(const sub_group_place& place, memory_scope scope) noexcept {
+  if (scope > memory_scope::work_group) atomic_fence(memory_order::acq_rel, scope);
+  __nvvm_bar_warp_sync(lane_mask(place));
+}
+
+inline std::uint32_t shuffle_word(const sub_group_place& place, std::uint32_t word,
+                                  std::uint32_t lane) noexcept {
+  return __nvvm_shfl_sync_idx_i32(lane_mask(place), word, lane, 31);
+}
+
+#else
+
+inline std::size_t local_id_on(int axis) noexcept { return __spirv_BuiltInLocalInvocationId(axis); }
+inline std::size_t local_size_on(int axis) noexcept { return __spirv_BuiltInWorkgroupSize(axis); }
+inline std::size_t group_id_on(int axis) noexcept { return __spirv_BuiltInWorkgroupId(axis); }
+inline std::size_t global_id_on(int axis) noexcept { return __spirv_BuiltInGlobalInvocationId(axis); }
+
+inline std::byte* local_memory_base() noexcept { return (std::byte*)__sluice_local_memory(); }
+
+template <memory_scope Execution>
+void control_barrier(memory_scope scope) noexcept {
+  // SPIR-V wants constant operands.
+  if (scope > Execution) atomic_fence(memory_order::acq_rel, memory_scope::device);
+  __spirv_ControlBarrier(spirv_scope(Execution), spirv_scope(Execution),
+                         spirv_semantics(memory_order::seq_cst));
+}
+
+inline void work_group_barrier(const work_item_place& place, memory_scope scope) noexcept {
+  if (place.synchronized != nullptr) control_barrier<memory_scope::work_group>(scope);
+}
+
+inline sub_group_place this_sub_group(const work_item_place&) noexcept {
+  return {__spirv_BuiltInSubgroupId(), __spirv_BuiltInNumSubgroups(),
+          __spirv_BuiltInSubgroupLocalInvocationId(), __spirv_BuiltInSubgroupSize(),
+          __spirv_BuiltInSubgroupMaxSize()};
+}
+
+inline void sub_group_barrier(const sub_group_place&, memory_scope scope) noexcept {
+  control_barrier<memory_scope::sub_group>(scope);
+}
+
+inline std::uint32_t shuffle_word(const sub_group_place&, std::uint32_t word, std::uint32_t lane) noexcept {
+  return __spirv_SubgroupShuffleINTEL(word, lane);
+}
+
+#endif
+
+#if defined(__SYCL_DEVICE_ONLY__)
+/// Uninitialized local memory, shared by every use of the same `Bytes` in a kernel.
+template <std::size_t Bytes>
+void* static_local_memory() noexcept {
+  [[clang::loader_uninitialized]] static __attribute__((opencl_local, aligned(128))) char bytes[Bytes];
+  return (void*)bytes;
+}
+#endif
+
+}  // namespace sycl::detail

@@ -1,0 +1,184 @@
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include <sycl/access.hpp>
+#include <sycl/detail/index_walk.hpp>
+#include <sycl/detail/work_item.hpp>
+#include <sycl/h_item.hpp>
+#include <sycl/item.hpp>
+#include <sycl/sub_group.hpp>
+
+namespace sycl {
+
+template <typename ElementType, access::address_space Space, access::decorated DecorateAddress>
+class multi_ptr;
+
+template <typename T, int Dimensions>
+class private_memory;
+
+/// The work-items of a group copy together when they are asked to; waiting is a barrier.
+class device_event {
+ public:
+  void wait() noexcept { detail::work_group_barrier(place_, memory_scope::work_group); }
+
+ private:
+  friend detail::index_factory;
+  explicit device_event(const detail::work_item_place& place) noexcept : place_(place) {}
+
+  detail::work_item_place place_;
+};
+
+namespace detail {
+
+/// Where a device takes private_memory objects from, as offsets into local memory.
+struct private_arena {
+  std::size_t next;
+  std::size_t end;
+};
+
+/// The asynchronous copies of `group` and `nd_item`.
+template <typename Derived>
+class group_copies {
+ public:
+  /// Copies from global to local memory or back. The stride applies to the global side.
+  template <typename To, typename From, access::address_space ToSpace, access::address_space FromSpace,
+            access::decorated ToDecoration, access::decorated FromDecoration,
+            std::enable_if_t<std::is_same_v<To, std::remove_const_t<From>> && ToSpace != FromSpace, int> = 0>
+  device_event async_work_group_copy(multi_ptr<To, ToSpace, ToDecoration> destination,
+                                     multi_ptr<From, FromSpace, FromDecoration> source, std::size_t count,
+                                     std::size_t stride = 1) const noexcept {
+    const work_item_place place = place_of(static_cast<const Derived&>(*this));
+    const bool gathers = ToSpace == access::address_space::local_space;
+    const std::size_t step = place.synchronized == nullptr ? 1 : place.group_size;
+    for (std::size_t i = place.item; i < count; i += step) {
+      destination.get()[gathers ? i : i * stride] = source.get()[gathers ? i * stride : i];
+    }
+    return index_factory::make<device_event>(place);
+  }
+
+  template <typename... Events>
+  void wait_for(Events... events) const noexcept {
+    (events.wait(), ...);
+  }
+};
+
+}  // namespace detail
+
+template <int Dimensions = 1>
+class group : public detail::group_copies<group<Dimensions>> {
+ public:
+  using id_type = id<Dimensions>;
+  using range_type = range<Dimensions>;
+  using linear_id_type = std::size_t;
+  static constexpr int dimensions = Dimensions;
+  static constexpr memory_scope fence_scope = memory_scope::work_group;
+
+  group() = delete;
+
+  id_type get_group_id() const noexcept { return group_id_; }
+  std::size_t get_group_id(int dimension) const noexcept { return group_id_[dimension]; }
+  std::size_t operator[](int dimension) const noexcept { return group_id_[dimension]; }
+  id_type get_local_id() const noexcept { return local_id_; }
+  std::size_t get_local_id(int dimension) const noexcept { return local_id_[dimension]; }
+  range_type get_local_range() const noexcept { return local_range_; }
+  std::size_t get_local_range(int dimension) const noexcept { return local_range_[dimension]; }
+  range_type get_group_range() const noexcept { return group_range_; }
+  std::size_t get_group_range(int dimension) const noexcept { return group_range_[dimension]; }
+  range_type get_max_local_range() const noexcept { return local_range_; }
+  std::size_t get_group_linear_id() const noexcept { return detail::linearize(group_id_, group_range_); }
+  std::size_t get_local_linear_id() const noexcept { return detail::linearize(local_id_, local_range_); }
+  std::size_t get_group_linear_range() const noexcept { return group_range_.size(); }
+  std::size_t get_local_linear_range() const noexcept { return local_range_.size(); }
+  bool leader() const noexcept { return get_local_linear_id() == 0; }
+
+  // The names of SYCL 1.2.1.
+  id_type get_id() const noexcept { return group_id_; }
+  std::size_t get_id(int dimension) const noexcept { return group_id_[dimension]; }
+  std::size_t get_linear_id() const noexcept { return get_group_linear_id(); }
+  range_type get_global_range() const noexcept { return group_range_ * local_range_; }
+  std::size_t get_global_range(int dimension) const noexcept { return get_global_range()[dimension]; }
+  template <access_mode = access_mode::read_write>
+  void mem_fence(access::fence_space = access::fence_space::global_and_local) const noexcept {
+    atomic_fence(memory_order::acq_rel, memory_scope::work_group);
+  }
+
+  template <typename WorkItemFunction>
+  void parallel_for_work_item(const WorkItemFunction& function) const {
+    detail::walk_indices<false>(local_range_, 0, local_range_.size(), [&](const id_type& local, std::size_t) {
+      visit_work_item(function, local, local_range_, local);
+      return true;
+    });
+  }
+
+  template <typename WorkItemFunction>
+  void parallel_for_work_item(range_type logical_range, const WorkItemFunction& function) const {
+    detail::walk_indices<false>(
+        logical_range, 0, logical_range.size(), [&](const id_type& local, std::size_t) {
+          visit_work_item(function, local, logical_range, local % id_type(local_range_));
+          return true;
+        });
+  }
+
+  friend bool operator==(const group& a, const group& b) noexcept {
+    return a.group_id_ == b.group_id_ && a.local_range_ == b.local_range_ && a.group_range_ == b.group_range_;
+  }
+  friend bool operator!=(const group& a, const group& b) noexcept { return !(a == b); }
+
+  friend detail::work_item_place place_of(const group& g) noexcept {
+    return {g.get_group_linear_id(), g.get_local_linear_id(), g.get_local_linear_range(), g.synchronized_};
+  }
+
+ private:
+  friend detail::index_factory;
+  template <typename, int>
+  friend class private_memory;
+
+  group(const id_type& group_id, const range_type& group_range, const id_type& local_id,
+        const range_type& local_range, bool* synchronized, detail::private_arena* arena = nullptr) noexcept
+      : group_id_(group_id),
+        group_range_(group_range),
+        local_id_(local_id),
+        local_range_(local_range),
+        synchronized_(synchronized),
+        arena_(arena) {}
+
+  template <typename WorkItemFunction>
+  void visit_work_item(const WorkItemFunction& function, const id_type& logical,
+                       const range_type& logical_range, const id_type& physical) const {
+    using factory = detail::index_factory;
+    using plain_item = item<Dimensions, false>;
+    auto work_item = factory::make<h_item<Dimensions>>(
+        factory::make<plain_item>(group_id_ * id_type(local_range_) + physical, get_global_range()),
+        factory::make<plain_item>(logical, logical_range), factory::make<plain_item>(physical, local_range_));
+    function(work_item);
+  }
+
+  id_type group_id_;
+  range_type group_range_;
+  id_type local_id_;
+  range_type local_range_;
+  bool* synchronized_;
+  detail::private_arena* arena_;
+};
+
+template <typename T>
+struct is_group : std::false_type {};
+template <int Dimensions>
+struct is_group<group<Dimensions>> : std::true_type {};
+template <>
+struct is_group<sub_group> : std::true_type {};
+template <typename T>
+inline constexpr bool is_group_v = is_group<T>::value;
+
+template <typename Group, std::enable_if_t<is_group_v<Group>, int> = 0>
+void group_barrier(Group g, memory_scope scope = Group::fence_scope) {
+  if constexpr (std::is_same_v<Group, sub_group>) {
+    detail::sub_group_barrier(place_of(g), scope);
+  } else {
+    detail::work_group_barrier(place_of(g), scope);
+  }
+}
+
+}  // namespace sycl

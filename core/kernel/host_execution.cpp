@@ -1,0 +1,184 @@
+#include <sycl/detail/host_execution.hpp>
+
+#include <pthread.h>
+
+#include <array>
+#include <bit>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "backends/tbb/fiber_ring.hpp"
+#include "backends/tbb/spread.hpp"
+
+namespace sluice {
+namespace {
+
+using sycl::detail::host_job;
+
+/// Bytes that are aligned for any SYCL type. Growing loses them.
+class Scratch {
+ public:
+  std::byte* reserve(std::size_t bytes) {
+    if (bytes > blocks_.size() * sizeof(Block)) blocks_ = std::vector<Block>(bytes / sizeof(Block) + 1);
+    return reinterpret_cast<std::byte*>(blocks_.data());
+  }
+
+ private:
+  struct alignas(128) Block {};
+  std::vector<Block> blocks_;
+};
+
+/// What a thread needs to run work-groups, kept from one kernel to the next.
+struct Workspace final : backend::FiberRing::Body {
+  void run_member(std::size_t item) override { job->run(*job, partials, {group, group + 1, item}); }
+
+  backend::FiberRing ring;
+  const host_job* job = nullptr;
+  void* partials = nullptr;
+  std::size_t group = 0;
+  Scratch local_memory;
+  /// A collective's result is read after its barrier, when the first work-items are in the next one.
+  std::array<Scratch, 2> slots;
+  /// One more than the ring's round in which a slot was last asked for.
+  std::size_t slot_asked = 0;
+};
+
+thread_local Workspace* active_workspace = nullptr;
+
+/// Makes a workspace the thread's active one. Leases nest, for a kernel that waits for other TBB work.
+class WorkspaceLease {
+ public:
+  WorkspaceLease(const host_job& job, void* partials)
+      : workspace_(static_cast<Workspace*>(pthread_getspecific(spare()))) {
+    pthread_setspecific(spare(), nullptr);
+    if (!workspace_) workspace_ = std::make_unique<Workspace>();
+    workspace_->job = &job;
+    workspace_->partials = partials;
+    sycl::detail::host_local_memory = workspace_->local_memory.reserve(job.shape.local_memory_bytes);
+    active_workspace = workspace_.get();
+  }
+  WorkspaceLease(const WorkspaceLease&) = delete;
+  WorkspaceLease& operator=(const WorkspaceLease&) = delete;
+
+  ~WorkspaceLease() {
+    active_workspace = outer_;
+    sycl::detail::host_local_memory = outer_local_memory_;
+    if (pthread_getspecific(spare()) == nullptr) pthread_setspecific(spare(), workspace_.release());
+  }
+
+ private:
+  /// Unlike a thread_local object, this outlasts `main`, after which static objects may still run kernels.
+  static pthread_key_t spare() {
+    static const pthread_key_t key = [] {
+      pthread_key_t made{};
+      pthread_key_create(&made, [](void* workspace) { delete static_cast<Workspace*>(workspace); });
+      return made;
+    }();
+    return key;
+  }
+
+  std::unique_ptr<Workspace> workspace_;
+  Workspace* outer_ = active_workspace;
+  std::byte* outer_local_memory_ = sycl::detail::host_local_memory;
+};
+
+std::exception_ptr close_ring(Workspace& workspace) {
+  std::exception_ptr failure = workspace.ring.is_open() ? workspace.ring.close() : nullptr;
+  workspace.slot_asked = 0;
+  return failure;
+}
+
+[[gnu::noinline]] void open_ring(Workspace& workspace, std::size_t group, std::size_t item) {
+  const sycl::detail::launch_shape& shape = workspace.job->shape;
+  std::size_t items = 1;
+  for (int d = 0; d < shape.dimensions; ++d) items *= shape.local[d];
+  workspace.group = group;
+  workspace.ring.open(workspace, item + 1, items);
+}
+
+void run_chunks(const host_job& job, void* partials, backend::ChunkSource& source) {
+  while (const auto chunk = source.next()) job.run(job, partials, {chunk->begin, chunk->end});
+}
+
+void run_work_groups(const host_job& job, void* partials, backend::ChunkSource& source) {
+  const WorkspaceLease lease(job, partials);
+  std::exception_ptr failure;
+  try {
+    run_chunks(job, partials, source);
+    return;
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  // The rest of the group runs on, outside the handler: fibers share the thread's exception state.
+  close_ring(*active_workspace);
+  std::rethrow_exception(failure);
+}
+
+class JobLoop final : public backend::SpreadLoop {
+ public:
+  explicit JobLoop(const host_job& job) : job_(job) {}
+
+  void work(backend::ChunkSource& source) override;
+
+  void work_with(void* partials, backend::ChunkSource& source) {
+    (job_.shape.local[0] == 0 ? run_chunks : run_work_groups)(job_, partials, source);
+    if (job_.merge == nullptr) return;
+    const std::scoped_lock lock(merging_);
+    job_.merge(job_, partials);
+  }
+
+ private:
+  const host_job& job_;
+  std::mutex merging_;
+};
+
+}  // namespace
+}  // namespace sluice
+
+class sycl::detail::host_participant {
+ public:
+  sluice::JobLoop& loop;
+  sluice::backend::ChunkSource& source;
+};
+
+void sluice::JobLoop::work(backend::ChunkSource& source) {
+  if (job_.with_partials == nullptr) return work_with(nullptr, source);
+  sycl::detail::host_participant participant{*this, source};
+  job_.with_partials(job_, participant);
+}
+
+namespace sycl::detail {
+
+__thread std::byte* host_local_memory = nullptr;
+
+void run_host_job(const host_job& job) {
+  sluice::JobLoop loop(job);
+  sluice::backend::spread(loop, job.units, std::atomic_ref(job.unit_cost));
+}
+
+void take_part(host_participant& participant, void* partials) {
+  participant.loop.work_with(partials, participant.source);
+}
+
+fiber_handoff suspend_work_item(std::size_t group, std::size_t item) {
+  sluice::Workspace& workspace = *sluice::active_workspace;
+  if (!workspace.ring.is_open()) [[unlikely]]
+    sluice::open_ring(workspace, group, item);
+  return std::bit_cast<fiber_handoff>(workspace.ring.yield());
+}
+
+void finish_work_group() {
+  if (const std::exception_ptr failure = close_ring(*sluice::active_workspace))
+    std::rethrow_exception(failure);
+}
+
+collective_slot get_collective_slot(std::size_t bytes) {
+  sluice::Workspace& workspace = *sluice::active_workspace;
+  const std::size_t round = workspace.ring.round();
+  return {workspace.slots[round % 2].reserve(bytes),
+          std::exchange(workspace.slot_asked, round + 1) != round + 1};
+}
+
+}  // namespace sycl::detail

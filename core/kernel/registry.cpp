@@ -1,0 +1,65 @@
+#include "core/kernel/registry.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+namespace sluice {
+namespace {
+
+using sycl::detail::kernel_type;
+
+struct Registry {
+  std::mutex mutex;
+  std::vector<const kernel_type*> kernels;
+};
+
+Registry& registry() {
+  static auto* const instance = new Registry;
+  return *instance;
+}
+
+}  // namespace
+
+std::vector<const kernel_type*> registered_kernels() {
+  const std::scoped_lock lock(registry().mutex);
+  return registry().kernels;
+}
+
+const kernel_type* find_kernel(const char* (*raw_name)()) {
+  const std::scoped_lock lock(registry().mutex);
+  const auto found = std::ranges::find(registry().kernels, raw_name, &kernel_type::raw_name);
+  return found == registry().kernels.end() ? nullptr : *found;
+}
+
+bool program_has_device_code() {
+  const std::scoped_lock lock(registry().mutex);
+  return std::ranges::any_of(registry().kernels,
+                             [](const kernel_type* kernel) { return kernel->code != nullptr; });
+}
+
+bool kernel_runs_on(const kernel_type&, const backend::Device& device) {
+  return device.platform().plugin().kind() == backend::Kind::tbb;
+}
+
+bool program_runs_on(const backend::Device& device) {
+  return std::ranges::any_of(registered_kernels(),
+                             [&](const kernel_type* kernel) { return kernel_runs_on(*kernel, device); });
+}
+
+}  // namespace sluice
+
+namespace sycl::detail {
+
+kernel_registration::kernel_registration(const kernel_type& kernel) noexcept : kernel_(kernel) {
+  const std::scoped_lock lock(sluice::registry().mutex);
+  sluice::registry().kernels.push_back(&kernel);
+}
+
+kernel_registration::~kernel_registration() {
+  const std::scoped_lock lock(sluice::registry().mutex);
+  auto& kernels = sluice::registry().kernels;
+  // Registrations end in reverse order, so the search is short.
+  kernels.erase(std::find(kernels.rbegin(), kernels.rend(), &kernel_).base() - 1);
+}
+
+}  // namespace sycl::detail
