@@ -2,9 +2,10 @@ cmake_minimum_required(VERSION 3.22)
 project(Sluice VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "A SYCL 2020 runtime scheduled on the oneTBB flow graph")
 
-include(GNUInstallDirs)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(SluiceOptions)
 include(SluiceTargets)
+include(SluiceAddSycl)
 
 find_package(Threads REQUIRED)
 find_package(TBB 2021.5 REQUIRED)
@@ -25,15 +26,19 @@ target_link_options(sluice PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelet
 target_link_libraries(sluice PUBLIC Threads::Threads
   PRIVATE TBB::tbb spdlog::spdlog Boost::context ${CMAKE_DL_LIBS})
 
+if(SLUICE_TESTING)
+  enable_testing()
+endif()
+
 foreach(layer backends graph memory core interop tools)
   add_subdirectory(${layer})
 endforeach()
 
-if(PROJECT_IS_TOP_LEVEL)
+if(SLUICE_TESTING)
   add_subdirectory(examples)
-  option(BUILD_TESTING "Build the tests" ON)
-  if(BUILD_TESTING)
-    enable_testing()
-    add_subdirectory(test)
-  endif()
+  add_subdirectory(test)
+elseif(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(examples EXCLUDE_FROM_ALL)
 endif()
+
+include(SluiceInstall)

@@ -1,15 +1,10 @@
 # How Sluice's own targets are compiled and laid out. The build tree mirrors the installed one
 # (bin, lib, lib/sluice), so that programs find plugins and each other the same way in both.
 
-option(SLUICE_WERROR "Treat warnings in Sluice's own code as errors" OFF)
-
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
-endif()
-
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 function(sluice_warnings target)
@@ -47,6 +42,28 @@ function(sluice_add_plugin name)
   set_target_properties(sluice-${name} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sluice INSTALL_RPATH "$ORIGIN/..")
   install(TARGETS sluice-${name} DESTINATION lib/sluice)
+endfunction()
+
+# An installed program. It sees no private header.
+function(sluice_add_tool name)
+  add_executable(${name} ${ARGN})
+  sluice_warnings(${name})
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+  install(TARGETS ${name} DESTINATION bin)
+endfunction()
+
+# A SYCL program as a user would write it, which is not installed: an example or a benchmark.
+function(sluice_add_example name)
+  add_executable(${name} ${ARGN})
+  sluice_warnings(${name})
+  target_link_libraries(${name} PRIVATE Sluice::sycl)
+endfunction()
+
+# Stands in CTest's list for a test that cannot be built here, and shows as skipped with the reason.
+function(sluice_skip_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
 endfunction()
 
 # Enters each folder below the current one that has a CMakeLists.txt.

@@ -12,6 +12,10 @@ function(sluice_add_test_program name)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 endfunction()
 
+# The programs that have tests labelled `scheduler`: those need no device driver, and are the ones that
+# CI also runs under the sanitizers.
+add_custom_target(scheduler-tests)
+
 # Registers each test of a program with CTest, once per call.
 #   sluice_discover_tests(<program> [LABEL <label>] [FILTER <gtest filter>] [ENVIRONMENT <NAME=value>...])
 # A label also prefixes the tests' names.
@@ -22,6 +26,9 @@ function(sluice_discover_tests program)
   if(arg_LABEL)
     list(APPEND options TEST_PREFIX ${arg_LABEL}.)
     list(APPEND properties LABELS ${arg_LABEL})
+  endif()
+  if(arg_LABEL STREQUAL "scheduler")
+    add_dependencies(scheduler-tests ${program})
   endif()
   if(arg_FILTER)
     list(APPEND options TEST_FILTER ${arg_FILTER})

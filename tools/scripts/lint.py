@@ -1,0 +1,174 @@
+"""Checks the sources: format, layers, public headers, and clang-tidy with the compiler's warnings as errors.
+
+Run it through `tools/dev lint`, which configures the build whose compile commands it reads.
+"""
+
+import argparse
+import concurrent.futures
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+LAYERS = ["backends", "graph", "memory", "core", "interop", "tools"]
+PUBLIC_FOLDERS = [ROOT / "core/include", ROOT / "interop/include"]
+PUBLIC_FLAGS = [f"-I{folder}" for folder in PUBLIC_FOLDERS]
+WARNINGS = ["-Wall", "-Wextra", "-Werror"]
+INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
+DEPENDENCY_HEADER = re.compile(r"\S*/(?:(?:oneapi/tbb|spdlog|fmt|boost|CL|level_zero)/\S+|cuda\.h|nvrtc\.h)")
+
+
+def run(*command):
+    """What the command printed if it failed; otherwise nothing."""
+    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+    return (result.stdout or f"{shlex.join(map(str, command))} failed\n") if result.returncode else ""
+
+
+def project_files():
+    names = subprocess.check_output(
+        ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.cpp", "*.hpp", "*.c", "*.h"],
+        cwd=ROOT, text=True)
+    return [ROOT / name for name in names.split("\0") if (ROOT / name).is_file()]
+
+
+def included_files(file):
+    """The project's own files that this one includes directly."""
+    for name in INCLUDE.findall(file.read_text()):
+        candidates = (folder / name for folder in [file.parent, ROOT, *PUBLIC_FOLDERS])
+        found = next((path for path in candidates if path.is_file()), None)
+        if found and found.resolve().is_relative_to(ROOT):
+            yield found.resolve()
+
+
+def is_public(file):
+    return any(file.is_relative_to(folder) for folder in PUBLIC_FOLDERS)
+
+
+def layer_fault(file, included):
+    own, other = (path.relative_to(ROOT).parts[0] for path in (file, included))
+    if own == "test":
+        return None
+    if is_public(file) and not is_public(included):
+        return "a public header includes a private one"
+    if own in ("tools", "examples"):
+        return None if other == own or is_public(included) else f"{own} may include public headers only"
+    if other not in LAYERS or LAYERS.index(other) > LAYERS.index(own):
+        return f"{other} is above {own}"
+    return None
+
+
+def check_layers(files):
+    return "".join(f"{file}: includes {included.relative_to(ROOT)}: {fault}\n"
+                   for file in files for included in included_files(file)
+                   if (fault := layer_fault(file, included)))
+
+
+def check_main_header_hides_dependencies():
+    used = subprocess.check_output(["g++", "-std=c++17", "-M", "-xc++", "-", *PUBLIC_FLAGS],
+                                   input="#include <sycl/sycl.hpp>", text=True)
+    return "".join(f"<sycl/sycl.hpp> includes {header}\n" for header in DEPENDENCY_HEADER.findall(used)[:5])
+
+
+class Database:
+    """The compile commands, with one command a file and the compiler's warnings as errors."""
+
+    def __init__(self, build):
+        self.commands = {}
+        for entry in json.loads((build / "compile_commands.json").read_text()):
+            self.commands.setdefault(Path(entry["file"]), shlex.split(entry["command"]))
+        folders = {command[i + 1] for command in self.commands.values()
+                   for i, word in enumerate(command) if word == "-isystem"}
+        self.system_flags = [f"-isystem{folder}" for folder in sorted(folders)]
+
+    def sources_of(self, unit):
+        """A unity batch stands for the files that it includes."""
+        return set(included_files(unit)) if unit.parent.name == "Unity" else {unit}
+
+    def flags_of(self, unit):
+        words = self.commands[unit]
+        return [word for word in words[1:words.index("-o")] if not word.startswith("-f")]
+
+
+def lacks_dependency(file, flags):
+    """True, with a note, if the file needs a header of something optional that is not installed."""
+    missing = re.search(r"fatal error: '(.*)' file not found", run("clang++-22", "-xc++", "-M", *flags, file))
+    if not missing or re.match("|".join([*LAYERS, "sycl"]), missing[1]):
+        return False
+    print(f"lint: passing over {file.relative_to(ROOT)}: <{missing[1]}> is not installed", flush=True)
+    return True
+
+
+def check_public_header(header, database):
+    flags = ["-std=c++17", *PUBLIC_FLAGS, *database.system_flags]
+    if lacks_dependency(header, flags):
+        return ""
+    return "".join(run(compiler, "-fsyntax-only", *flags, *WARNINGS, "-include", header, "-xc++", os.devnull)
+                   for compiler in ("g++", "clang++-22"))
+
+
+def tidy(unit, flags):
+    # The includes of a unity batch are .cpp files by design.
+    batch = ["--checks=-bugprone-suspicious-include"] if unit.parent.name == "Unity" else []
+    return run("clang-tidy-22", "--quiet", f"--config-file={ROOT}/.clang-tidy", *batch, unit, "--", *flags, *WARNINGS)
+
+
+def tidy_unbuilt(file, database):
+    """For a source that CMake does not compile itself: a test's input, or a peer that is not installed."""
+    flags = ["-std=c++20", f"-I{ROOT}", *PUBLIC_FLAGS, *database.system_flags]
+    return "" if lacks_dependency(file, flags) else tidy(file, flags)
+
+
+def checks(files, database):
+    """Each check as (name, function, arguments)."""
+    yield "format", run, ("clang-format-22", "--dry-run", "--Werror", *files)
+    yield "layers", check_layers, (files,)
+
+    public = set(filter(is_public, project_files()))
+    if public.intersection(files):
+        yield "dependencies of <sycl/sycl.hpp>", check_main_header_hides_dependencies, ()
+        outermost = public.difference(*(included_files(header) for header in public))
+        for header in sorted(outermost):
+            yield f"C++17 {header.relative_to(ROOT)}", check_public_header, (header, database)
+
+    unbuilt = {file for file in files if file.suffix == ".cpp"}
+    for unit in sorted(database.commands, key=lambda unit: unit.parent.name != "Unity"):
+        sources = database.sources_of(unit)
+        if sources.intersection(files):
+            unbuilt -= sources
+            yield f"clang-tidy {os.path.relpath(unit, ROOT)}", tidy, (unit, database.flags_of(unit))
+    for file in sorted(unbuilt):
+        yield f"clang-tidy {file.relative_to(ROOT)}", tidy_unbuilt, (file, database)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="tools/dev lint", description=__doc__)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("files", nargs="*", type=Path, help="default: every C and C++ file")
+    options = parser.parse_args()
+    known = project_files()
+    files = [file.resolve() for file in options.files] or known
+    if strangers := set(files).difference(known):
+        parser.error(f"not a C or C++ file of the project: {min(strangers)}")
+
+    def perform(check):
+        name, function, arguments = check
+        start = time.monotonic()
+        findings = function(*arguments)
+        print(f"{findings}lint: {name}: {'FAILED' if findings else 'ok'} ({time.monotonic() - start:.0f} s)", flush=True)
+        return name if findings else None
+
+    with concurrent.futures.ThreadPoolExecutor(options.jobs) as pool:
+        failed = [name for name in pool.map(perform, checks(files, Database(options.build))) if name]
+    if failed:
+        sys.exit("lint: these checks failed:\n  " + "\n  ".join(failed))
+    print(f"lint: {len(files)} files are clean")
+
+
+if __name__ == "__main__":
+    main()
