@@ -39,9 +39,9 @@ context_impl::context_impl(std::shared_ptr<sluice::backend::Context> adopted, as
     : devices_(devices_of(*adopted)), native_(std::move(adopted)), handler_(std::move(handler)) {}
 
 std::optional<std::size_t> context_impl::index_of(const device_impl& device) const {
-  const auto found = std::ranges::find(devices_, &device);
-  if (found == devices_.end()) return std::nullopt;
-  return found - devices_.begin();
+  if (const auto found = std::ranges::find(devices_, &device); found != devices_.end())
+    return found - devices_.begin();
+  return device.part() ? index_of(*device.part()->parent) : std::nullopt;
 }
 
 }  // namespace detail

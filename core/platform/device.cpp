@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ostream>
@@ -44,7 +44,13 @@ device_impl::device_impl(sluice::backend::Device& native)
       info_(native.info()),
       platform_(platform_impl::of(native.platform())),
       kind_(platform_.kind()),
-      index_(index_in_backend(native)) {}
+      path_{index_in_backend(native)} {}
+
+device_impl::device_impl(const device_part& part) : device_impl(part.parent->native()) {
+  path_ = part.parent->path();
+  path_.push_back(part.index);
+  part_ = part;
+}
 
 info::device_type device_impl::type() const {
   using enum sluice::backend::DeviceType;
@@ -88,8 +94,10 @@ bool device_impl::accepts(sluice::backend::Language language) const {
   return std::ranges::count(info().languages, language) != 0;
 }
 
+std::string device_impl::index_text() const { return fmt::to_string(fmt::join(path_, ".")); }
+
 std::string device_impl::label() const {
-  return fmt::format("{}:{} ({})", name_of(kind_), index_, info().name);
+  return fmt::format("{}:{} ({})", name_of(kind_), index_text(), info().name);
 }
 
 std::vector<device> handles_of(std::span<device_impl* const> devices) {

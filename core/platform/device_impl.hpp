@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,11 +18,28 @@ class platform_impl;
 backend to_sycl(sluice::backend::Kind kind);
 sluice::backend::Kind to_kind(backend value);
 
+class device_impl;
+
+/// What makes a sub-device: a share of the threads of the TBB device.
+struct device_part {
+  device_impl* parent;
+  info::partition_property partition;
+  /// The position among the sub-devices that were made with it.
+  std::size_t index;
+  std::uint32_t compute_units;
+  /// Negative if its threads may run on any.
+  int numa_node;
+
+  friend auto operator<=>(const device_part&, const device_part&) = default;
+};
+
 /// There is one for each device, and it lasts as long as the process.
 class device_impl {
  public:
   /// The device cache. It knows nothing of ONEAPI_DEVICE_SELECTOR, and loads nothing.
   static device_impl& of(sluice::backend::Device& native);
+
+  static device_impl& of(const device_part& part);
 
   device_impl(const device_impl&) = delete;
   device_impl& operator=(const device_impl&) = delete;
@@ -32,23 +51,34 @@ class device_impl {
   sluice::backend::Kind kind() const { return kind_; }
   bool is_tbb() const { return kind_ == sluice::backend::Kind::tbb; }
 
+  /// Absent for a root device. A sub-device has the native() and info() of its root.
+  const std::optional<device_part>& part() const { return part_; }
+  std::uint32_t compute_units() const { return part_ ? part_->compute_units : info_.compute_units; }
+  /// One sub-device for each NUMA node; none unless there are several.
+  std::vector<device_impl*> numa_parts();
+
   info::device_type type() const;
   bool has(aspect wanted) const;
   bool accepts(sluice::backend::Language language) const;
 
-  /// The position among all the devices of the backend, hidden ones included.
-  std::size_t index() const { return index_; }
+  /// The root device's position among all the devices of the backend, hidden ones included; then the
+  /// position of each sub-device on the way down.
+  const std::vector<std::size_t>& path() const { return path_; }
+  /// The path as ONEAPI_DEVICE_SELECTOR spells it.
+  std::string index_text() const;
   /// As in `opencl:0 (name)`, for messages.
   std::string label() const;
 
  private:
   explicit device_impl(sluice::backend::Device& native);
+  explicit device_impl(const device_part& part);
 
   sluice::backend::Device& native_;
   const sluice::backend::DeviceInfo& info_;
   platform_impl& platform_;
   sluice::backend::Kind kind_;
-  std::size_t index_;
+  std::vector<std::size_t> path_;
+  std::optional<device_part> part_;
 };
 
 std::vector<device> handles_of(std::span<device_impl* const> devices);

@@ -124,7 +124,7 @@ ANSWER(execution_capabilities,
        only_on_opencl(dev, "execution_capabilities", std::vector{execution_capability::exec_kernel}))
 ANSWER(preferred_interop_user_sync, only_on_opencl(dev, "preferred_interop_user_sync", true))
 
-ANSWER(max_compute_units, facts.compute_units)
+ANSWER(max_compute_units, dev.compute_units())
 ANSWER(max_clock_frequency, facts.clock_megahertz)
 ANSWER(max_work_item_dimensions, 3)
 ANSWER(max_work_group_size, facts.max_work_group_size)

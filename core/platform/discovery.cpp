@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <sycl/device_selector.hpp>
+#include <sycl/ext/sluice/backends.hpp>
 
 #include "backends/registry.hpp"
 #include "backends/support/environment.hpp"
@@ -21,6 +22,12 @@ const sluice::DeviceFilter& filter() {
   return parsed;
 }
 
+void collect_accepted(device_impl& device, std::vector<device_impl*>& visible) {
+  if (filter().accepts({device.kind(), device.info().type, device.path()})) visible.push_back(&device);
+  if (device.path().size() >= filter().depth()) return;
+  for (device_impl* part : device.numa_parts()) collect_accepted(*part, visible);
+}
+
 std::vector<device_impl*> enumerate(Kind kind) {
   std::vector<device_impl*> visible;
   if (!filter().may_accept(kind)) return visible;
@@ -28,9 +35,7 @@ std::vector<device_impl*> enumerate(Kind kind) {
   if (!plugin) return visible;
   for (const auto* platform : plugin->platforms()) {
     for (auto* native : platform->devices()) {
-      device_impl& device = device_impl::of(*native);
-      const std::array path{device.index()};
-      if (filter().accepts({kind, device.info().type, path})) visible.push_back(&device);
+      collect_accepted(device_impl::of(*native), visible);
     }
   }
   return visible;
@@ -79,3 +84,15 @@ std::vector<device_impl*> of_type(std::vector<device_impl*> devices, info::devic
 }
 
 }  // namespace sycl::detail
+
+std::vector<sycl::ext::sluice::backend_listing> sycl::ext::sluice::list_backends() {
+  std::vector<backend_listing> listings;
+  for (const auto kind : sycl::detail::all_backends) {
+    backend_listing listing{std::string(name_of(kind)), {}, sycl::detail::why_no_devices(kind)};
+    for (auto* device : sycl::detail::visible_devices(kind)) {
+      listing.devices.push_back({device->handle(), device->index_text()});
+    }
+    listings.push_back(std::move(listing));
+  }
+  return listings;
+}

@@ -3,6 +3,7 @@
 
 #include <sycl/device_selector.hpp>
 
+#include "core/kernel/registry.hpp"
 #include "core/platform/discovery.hpp"
 #include "core/platform/errors.hpp"
 
@@ -12,14 +13,17 @@ namespace {
 
 // The default selector's policy is these two functions.
 
-/// A device that can run the program's C++ kernels beats any that cannot.
+/// A device that can run the program's C++ kernels beats any that cannot; of those that can, only a GPU
+/// beats the TBB device.
 int preference(const device_impl& device) {
   if (device.is_tbb()) return 300;
-  return device.has(aspect::gpu) ? 20 : 10;
+  const bool is_gpu = device.has(aspect::gpu);
+  if (sluice::program_runs_on(device.native())) return is_gpu ? 400 : 200;
+  return is_gpu ? 20 : 10;
 }
 
 /// Whether preference() is known to be highest for the TBB device, without a look at any other.
-bool tbb_device_is_unbeatable() { return true; }
+bool tbb_device_is_unbeatable() { return !sluice::program_has_device_code(); }
 
 int score_for_type(const device& dev, info::device_type type) {
   const device_impl& impl = *impl_access::impl(dev);

@@ -13,6 +13,10 @@
 
 namespace sycl {
 
+namespace ext::oneapi::experimental {
+enum class source_language : int;
+}
+
 namespace detail {
 class device_impl;
 
@@ -41,6 +45,11 @@ class device : public detail::handle<device, detail::device_impl*> {
   bool has(aspect asp) const;
   bool has_extension(const std::string& extension) const;
 
+  bool ext_oneapi_can_build(ext::oneapi::experimental::source_language language) const;
+  bool ext_oneapi_can_compile(ext::oneapi::experimental::source_language language) const {
+    return ext_oneapi_can_build(language);
+  }
+
   template <typename Param>
   typename Param::return_type get_info() const {
     return Param::query(*this);
@@ -50,11 +59,31 @@ class device : public detail::handle<device, detail::device_impl*> {
     return Param::query(*this);
   }
 
+  template <info::partition_property Prop,
+            std::enable_if_t<Prop == info::partition_property::partition_equally, int> = 0>
+  std::vector<device> create_sub_devices(std::size_t count) const {
+    return partition_equally(count);
+  }
+  template <info::partition_property Prop,
+            std::enable_if_t<Prop == info::partition_property::partition_by_counts, int> = 0>
+  std::vector<device> create_sub_devices(const std::vector<std::size_t>& counts) const {
+    return partition_by_counts(counts);
+  }
+  template <info::partition_property Prop,
+            std::enable_if_t<Prop == info::partition_property::partition_by_affinity_domain, int> = 0>
+  std::vector<device> create_sub_devices(info::partition_affinity_domain domain) const {
+    return partition_by_domain(domain);
+  }
+
   static std::vector<device> get_devices(info::device_type type = info::device_type::all);
 
  private:
   friend detail::impl_access;
   explicit device(detail::device_impl* impl) noexcept : handle(impl) {}
+
+  std::vector<device> partition_equally(std::size_t count) const;
+  std::vector<device> partition_by_counts(const std::vector<std::size_t>& counts) const;
+  std::vector<device> partition_by_domain(info::partition_affinity_domain domain) const;
 };
 
 }  // namespace sycl

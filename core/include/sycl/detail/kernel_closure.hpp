@@ -5,11 +5,8 @@
 #include <utility>
 
 #include <sycl/detail/kernel_launch.hpp>
+#include <sycl/kernel_handler.hpp>
 #include <sycl/nd_item.hpp>
-
-namespace sycl {
-class kernel_handler;
-}
 
 namespace sycl::detail {
 
@@ -37,17 +34,29 @@ constexpr const T& slot_at(const slot<Index, T>& element) noexcept {
 }
 
 /// Calls a kernel whose last parameter is a kernel_handler.
-template <typename Kernel, typename KernelHandler>
+template <typename Kernel>
 struct with_kernel_handler {
   Kernel kernel;
-  KernelHandler handler;
+  specialization_block constants;
 
   template <typename... Arguments>
   void operator()(Arguments&... arguments) const {
-    KernelHandler copy = handler;
-    kernel(arguments..., copy);
+    kernel_handler handler(constants);
+    kernel(arguments..., handler);
   }
 };
+
+template <typename Closure>
+specialization_block& specializations_in(void* closure) {
+  return static_cast<Closure*>(closure)->kernel.constants;
+}
+
+/// The value of kernel_type::specializations.
+template <typename Closure, typename Kernel>
+inline constexpr std::nullptr_t specialization_locator = nullptr;
+template <typename Closure, typename Kernel>
+inline constexpr auto specialization_locator<Closure, with_kernel_handler<Kernel>> =
+    &specializations_in<Closure>;
 
 /// All that a launch needs apart from its shape. `Position` is what the kernel's first argument is made as:
 /// an item, id, nd_item or group, or void.

@@ -23,7 +23,7 @@ struct kernel_record<Name, kernel_closure<Form, Position, Kernel, Reductions...>
 
   static constexpr kernel_type type{
       &raw_kernel_name<Name>, &host_launch<closure_type, std::index_sequence_for<Reductions...>>::launch,
-      Form};
+      Form, specialization_locator<closure_type, Kernel>};
   static inline const kernel_registration registration{type};
 
   static const kernel_type& get() noexcept {
@@ -75,9 +75,7 @@ void set_kernel(Handler& handler, const launch_shape& shape, const Kernel& kerne
         "The kernel cannot be called. It must be const (not `mutable`) and take: an item or id for a "
         "range, an nd_item for an nd_range, a group for parallel_for_work_group, nothing for "
         "single_task; then one `auto&` for each reduction; then, optionally, a kernel_handler.");
-    using adapted = with_kernel_handler<Kernel, decltype(make_kernel_handler(handler))>;
-    set_kernel<name, Form, Position>(handler, shape, adapted{kernel, make_kernel_handler(handler)},
-                                     reductions...);
+    set_kernel<name, Form, Position>(handler, shape, with_kernel_handler<Kernel>{kernel, {}}, reductions...);
   }
 }
 

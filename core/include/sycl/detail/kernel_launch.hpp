@@ -24,6 +24,8 @@ struct device_code {
   std::size_t size;
 };
 
+struct specialization_block;
+
 /// One constant for each kernel of the program.
 struct kernel_type {
   /// Text that contains the kernel's name: see kernel_display_name in core/kernel/name.hpp.
@@ -33,6 +35,9 @@ struct kernel_type {
   void (*run_on_host)(const void* closure, const launch_shape& shape);
 
   kernel_form form = kernel_form::single_task;
+  /// Finds the place for specialization constants in a closure; null unless the kernel takes a
+  /// kernel_handler.
+  specialization_block& (*specializations)(void* closure) = nullptr;
   /// What a work-group on a device needs for its partial results; zero without reductions.
   std::size_t reduction_bytes = 0;
   /// Both null unless sluice-c++ compiled the kernel.

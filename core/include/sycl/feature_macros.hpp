@@ -1,0 +1,22 @@
+#pragma once
+
+// A compiler in SYCL mode defines the version itself.
+#undef SYCL_LANGUAGE_VERSION
+#define SYCL_LANGUAGE_VERSION 202012L
+
+#define SYCL_IMPLEMENTATION_SLUICE 1
+#define SYCL_FEATURE_SET_FULL 1
+
+// Device code is linked across translation units, so the mark has nothing to add.
+#ifndef SYCL_EXTERNAL
+#define SYCL_EXTERNAL
+#endif
+
+#define SYCL_KHR_DEFAULT_CONTEXT 1
+#define SYCL_KHR_QUEUE_EMPTY_QUERY 1
+#define SYCL_KHR_QUEUE_FLUSH 1
+
+#define SYCL_EXT_ONEAPI_DEFAULT_CONTEXT 1
+#define SYCL_EXT_ONEAPI_KERNEL_COMPILER 1
+#define SYCL_EXT_ONEAPI_KERNEL_COMPILER_OPENCL 1
+#define SYCL_EXT_ONEAPI_KERNEL_COMPILER_SPIRV 1

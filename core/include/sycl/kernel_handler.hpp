@@ -1,0 +1,134 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#ifdef __GXX_RTTI
+#include <typeinfo>
+#endif
+
+namespace sycl {
+
+namespace detail {
+struct specialization_access;
+}
+
+template <typename T>
+class specialization_id {
+ public:
+  using value_type = T;
+
+  template <typename... Args, std::enable_if_t<std::is_constructible_v<T, Args...>, int> = 0>
+  explicit constexpr specialization_id(Args&&... args) : default_(std::forward<Args>(args)...) {}
+
+  specialization_id(const specialization_id&) = delete;
+  specialization_id& operator=(const specialization_id&) = delete;
+
+ private:
+  friend detail::specialization_access;
+  T default_;
+};
+
+namespace detail {
+
+class specialization_values;
+
+template <auto& SpecName>
+using specialization_t = typename std::remove_reference_t<decltype(SpecName)>::value_type;
+
+struct specialization_access {
+  template <typename T>
+  static constexpr const T& default_of(const specialization_id<T>& id) noexcept {
+    return id.default_;
+  }
+};
+
+// The host knows a constant by its address. A device knows it by a hash of this type's mangled name.
+template <auto& SpecName>
+struct specialization_tag {};
+
+constexpr std::uint64_t hash_mangled_name(const char* name) noexcept {
+  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
+  for (; *name != '\0'; ++name) hash = (hash ^ static_cast<unsigned char>(*name)) * 0x100000001b3;
+  return hash;
+}
+
+/// Zero where the compiler has no way to name a type.
+template <auto& SpecName>
+std::uint64_t specialization_key() noexcept {
+#if __has_builtin(__builtin_sycl_unique_stable_name)
+  constexpr std::uint64_t key =
+      hash_mangled_name(&__builtin_sycl_unique_stable_name(specialization_tag<SpecName>)[sizeof("_ZTS") - 1]);
+  return key;
+#elif defined(__GXX_RTTI)
+  return hash_mangled_name(typeid(specialization_tag<SpecName>).name());
+#else
+  return 0;
+#endif
+}
+
+/// The constant's value if it has been set in `values`, which may be null; else `fallback`.
+const void* find_specialization(const specialization_values* values, const void* id,
+                                const void* fallback) noexcept;
+/// The same for a kernel's values, which never change: the compiler may move the call out of loops.
+[[gnu::const]] const void* find_bound_specialization(const specialization_values* values, const void* id,
+                                                     const void* fallback) noexcept;
+
+template <auto& SpecName>
+specialization_t<SpecName> read_specialization(const specialization_values* values) {
+  return *static_cast<const specialization_t<SpecName>*>(
+      find_specialization(values, &SpecName, &specialization_access::default_of(SpecName)));
+}
+
+/// Records, before main, that some kernel reads the constant.
+bool note_specialization_read(const void* id) noexcept;
+template <auto& SpecName>
+inline const bool specialization_is_read = note_specialization_read(&SpecName);
+
+/// The values that were set for a launch, as a part of the kernel's closure.
+struct specialization_block {
+  static constexpr int max_constants = 16;
+  static constexpr std::size_t max_bytes = 256;
+
+  /// For the TBB device, which has no limits.
+  const specialization_values* host_values = nullptr;
+
+  /// For every other device.
+  int count = 0;
+  std::uint64_t keys[max_constants] = {};
+  std::uint8_t offsets[max_constants] = {};
+  unsigned char bytes[max_bytes] = {};
+};
+
+}  // namespace detail
+
+class kernel_handler {
+ public:
+  explicit kernel_handler(const detail::specialization_block& block) noexcept : block_(&block) {}
+
+  template <auto& SpecName>
+  detail::specialization_t<SpecName> get_specialization_constant() const {
+    using value_type = detail::specialization_t<SpecName>;
+    const value_type& fallback = detail::specialization_access::default_of(SpecName);
+#ifdef __SYCL_DEVICE_ONLY__
+    value_type value = fallback;
+    for (int i = 0; i < block_->count; ++i) {
+      if (block_->keys[i] == detail::specialization_key<SpecName>()) {
+        __builtin_memcpy(static_cast<void*>(&value), block_->bytes + block_->offsets[i], sizeof(value));
+      }
+    }
+    return value;
+#else
+    static_cast<void>(&detail::specialization_is_read<SpecName>);
+    return *static_cast<const value_type*>(
+        detail::find_bound_specialization(block_->host_values, &SpecName, &fallback));
+#endif
+  }
+
+ private:
+  const detail::specialization_block* block_;
+};
+
+}  // namespace sycl
