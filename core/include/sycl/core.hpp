@@ -5,6 +5,7 @@
 #include <sycl/access.hpp>
 #include <sycl/atomic.hpp>
 #include <sycl/atomic_ref.hpp>
+#include <sycl/builtins.hpp>
 #include <sycl/context.hpp>
 #include <sycl/device.hpp>
 #include <sycl/device_copyable.hpp>
@@ -22,6 +23,7 @@
 #include <sycl/kernel.hpp>
 #include <sycl/kernel_bundle.hpp>
 #include <sycl/kernel_handler.hpp>
+#include <sycl/marray.hpp>
 #include <sycl/memory_model.hpp>
 #include <sycl/multi_ptr.hpp>
 #include <sycl/nd_item.hpp>
@@ -32,3 +34,4 @@
 #include <sycl/range.hpp>
 #include <sycl/span.hpp>
 #include <sycl/sub_group.hpp>
+#include <sycl/vec.hpp>

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <sycl/builtins/geometric.hpp>
+#include <sycl/builtins/integer.hpp>
+#include <sycl/builtins/math.hpp>
+#include <sycl/builtins/relational.hpp>

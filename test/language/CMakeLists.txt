@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+sluice_add_test_program(language-test ${sources})
+target_compile_definitions(language-test PRIVATE SYCL_SIMPLE_SWIZZLES)
+set_target_properties(language-test PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+sluice_discover_tests(language-test)
