@@ -100,20 +100,10 @@ constexpr T rotate(T x, T count) {
   return static_cast<T>(bits(x) << (bits(count) & mask) | bits(x) >> ((0U - bits(count)) & mask));
 }
 
-constexpr std::uint64_t high_product(std::uint64_t x, std::uint64_t y) {
-#if defined(__SIZEOF_INT128__) && (!defined(__SYCL_DEVICE_ONLY__) || defined(__NVPTX__))
-  return static_cast<std::uint64_t>(static_cast<__uint128_t>(x) * y >> 64);
-#else
-  constexpr std::uint64_t low = 0xffffffff;
-  const std::uint64_t first = (x >> 32) * (y & low) + ((x & low) * (y & low) >> 32);
-  const std::uint64_t second = (x & low) * (y >> 32) + (first & low);
-  return (x >> 32) * (y >> 32) + (first >> 32) + (second >> 32);
-#endif
-}
 template <typename T>
 constexpr T mul_hi(T x, T y) {
   if constexpr (sizeof(T) > 4) {
-    return static_cast<T>(high_product(x, y) - (is_negative(x) ? bits(y) : 0) -
+    return static_cast<T>(math::high_product(x, y) - (is_negative(x) ? bits(y) : 0) -
                           (is_negative(y) ? bits(x) : 0));
   } else {
     using wide = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <type_traits>
 
 #include <sycl/detail/type_traits.hpp>
@@ -104,6 +105,8 @@ SLUICE_UNARY(SLUICE_APPROXIMATE, float, rsqrt)
 SLUICE_UNARY(SLUICE_APPROXIMATE, float, sqrt)
 SLUICE_BINARY(SLUICE_APPROXIMATE, float, divide)
 SLUICE_BINARY(SLUICE_APPROXIMATE, float, powr)
+SLUICE_IMPORT(math, __spirv_ocl_u_mul_hi, std::uint64_t, high_product, (std::uint64_t x, std::uint64_t y),
+              (x, y))
 #undef SLUICE_APPROXIMATE
 #undef SLUICE_OPENCL
 #undef SLUICE_IMPORT
@@ -123,6 +126,12 @@ SLUICE_BINARY(SLUICE_APPROXIMATE, float, powr)
 #undef SLUICE_UNARY
 
 namespace sycl::detail::math {
+
+#if !defined(__SYCL_DEVICE_ONLY__) || defined(__NVPTX__)
+constexpr std::uint64_t high_product(std::uint64_t x, std::uint64_t y) noexcept {
+  return static_cast<std::uint64_t>(static_cast<__uint128_t>(x) * y >> 64);
+}
+#endif
 
 /// The type that a `T` is computed in.
 template <typename T>
