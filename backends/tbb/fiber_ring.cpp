@@ -4,21 +4,10 @@
 
 namespace sluice::backend {
 
-using boost::context::detail::jump_fcontext;
-using boost::context::detail::make_fcontext;
-using boost::context::detail::transfer_t;
-
-namespace {
-
-void accept(transfer_t transfer) { *static_cast<void**>(transfer.data) = transfer.fctx; }
-
-}  // namespace
-
 void FiberRing::open(Body& body, std::size_t begin, std::size_t end) {
   while (members_.size() < end - begin) {
     const FiberStack& stack = stacks_.emplace_back(members_.size());
-    members_.emplace_back().context =
-        jump_fcontext(make_fcontext(stack.top(), stack.size(), &fiber_main), this).fctx;
+    members_.push_back({make_fiber(stack, &fiber_main, this)});
   }
   Member* last = &opener_;
   auto member = members_.begin();
@@ -40,9 +29,8 @@ std::exception_ptr FiberRing::close() {
   return std::exchange(failure_, nullptr);
 }
 
-void FiberRing::fiber_main(transfer_t first) {
-  FiberRing& ring = *static_cast<FiberRing*>(first.data);
-  accept(jump_fcontext(first.fctx, nullptr));
+void FiberRing::fiber_main(void* erased) {
+  FiberRing& ring = *static_cast<FiberRing*>(erased);
   for (;;) {
     try {
       ring.body_->run_member(ring.current_->index);
@@ -57,7 +45,7 @@ void FiberRing::fiber_main(transfer_t first) {
 void FiberRing::leave() {
   Member& from = *current_;
   previous_->next = from.next;
-  accept(switch_to(from.next == &from ? opener_ : *from.next));
+  switch_to(from.next == &from ? opener_ : *from.next);
 }
 
 }  // namespace sluice::backend

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <boost/context/detail/fcontext.hpp>
 #include <cstddef>
 #include <deque>
 #include <exception>
 
 #include "backends/tbb/fiber_stack.hpp"
+#include "backends/tbb/fiber_switch.hpp"
 
 namespace sluice::backend {
 
@@ -28,13 +28,13 @@ class FiberRing {
   /// Makes the caller the first member, followed by one for each index of [begin, end).
   void open(Body& body, std::size_t begin, std::size_t end);
 
-  /// Lets the other members run until each has yielded or ended, and returns what the resumed caller must
-  /// store before anything else: `*(void**)data = fctx`. Leaving that to the caller makes the switch a tail
-  /// call, so that no return follows it that the processor would mispredict.
-  boost::context::detail::transfer_t yield() {
-    Member& from = *current_;
-    previous_ = &from;
-    return switch_to(*from.next);
+  /// Lets the other members run until each has yielded or ended. Call it last, so that it is a tail call.
+  void yield() {
+    previous_ = current_;
+    // A group's stacks are too many for the first-level cache and TLB.
+    const auto* upcoming = static_cast<const std::byte*>(current_->next->next->context);
+    for (int line = 0; line < 4; ++line) __builtin_prefetch(upcoming + 64 * line);
+    switch_to(*current_->next);
   }
 
   /// Called by the first member: runs the others to their ends. Returns the first exception from them.
@@ -42,20 +42,19 @@ class FiberRing {
 
  private:
   struct Member {
-    boost::context::detail::fcontext_t context = nullptr;
+    FiberContext context = nullptr;
     Member* next = nullptr;
     std::size_t index = 0;
   };
 
-  boost::context::detail::transfer_t switch_to(Member& to) {
+  void switch_to(Member& to) {
     Member& from = *current_;
-    round_ += to.index <= from.index ? 1 : 0;
-    if (&to == &from) return {nullptr, &from.context};
+    if (to.index <= from.index) ++round_;
     current_ = &to;
-    return boost::context::detail::jump_fcontext(to.context, &from.context);
+    if (&to != &from) switch_fiber(from.context, to.context);
   }
 
-  static void fiber_main(boost::context::detail::transfer_t first);
+  static void fiber_main(void* ring);
   void leave();
 
   Member* current_ = nullptr;

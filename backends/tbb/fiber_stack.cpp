@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <system_error>
@@ -21,7 +21,9 @@ constexpr std::size_t colour_bytes = 4096;
 std::size_t mapping_bytes() {
   static const std::size_t bytes = [] {
     const std::size_t wanted = environment_size("SLUICE_WORK_ITEM_STACK").value_or(std::size_t{256} << 10);
-    return guard_bytes + (wanted + colour_bytes) / guard_bytes * guard_bytes + guard_bytes;
+    // An odd number of pages: neighbouring stacks must not compete for a few sets of the TLB.
+    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    return ((guard_bytes + wanted + colour_bytes + page - 1) / page | 1) * page;
   }();
   return bytes;
 }

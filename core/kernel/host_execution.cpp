@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include <array>
-#include <bit>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -90,12 +89,13 @@ std::exception_ptr close_ring(Workspace& workspace) {
   return failure;
 }
 
-[[gnu::noinline]] void open_ring(Workspace& workspace, std::size_t group, std::size_t item) {
+[[gnu::noinline]] void open_ring_and_yield(Workspace& workspace, std::size_t group, std::size_t item) {
   const sycl::detail::launch_shape& shape = workspace.job->shape;
   std::size_t items = 1;
   for (int d = 0; d < shape.dimensions; ++d) items *= shape.local[d];
   workspace.group = group;
   workspace.ring.open(workspace, item + 1, items);
+  workspace.ring.yield();
 }
 
 void run_chunks(const host_job& job, void* partials, backend::ChunkSource& source) {
@@ -162,11 +162,10 @@ void take_part(host_participant& participant, void* partials) {
   participant.loop.work_with(partials, participant.source);
 }
 
-fiber_handoff suspend_work_item(std::size_t group, std::size_t item) {
+void suspend_work_item(std::size_t group, std::size_t item) {
   sluice::Workspace& workspace = *sluice::active_workspace;
-  if (!workspace.ring.is_open()) [[unlikely]]
-    sluice::open_ring(workspace, group, item);
-  return std::bit_cast<fiber_handoff>(workspace.ring.yield());
+  if (workspace.ring.is_open()) [[likely]] return workspace.ring.yield();
+  open_ring_and_yield(workspace, group, item);
 }
 
 void finish_work_group() {

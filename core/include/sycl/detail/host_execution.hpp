@@ -42,15 +42,9 @@ void take_part(host_participant& participant, void* partials);
 /// The running work-group's local memory.
 extern __thread std::byte* host_local_memory __attribute__((tls_model("initial-exec")));
 
-/// What a resumed work-item must do for the one that it took over from: `*slot = context`.
-struct fiber_handoff {
-  void* context;
-  void** slot;
-};
-
 /// Returns when every unfinished work-item of the group has called it. The group's first call moves the
 /// work-items after `item` to fibers, and the caller must then end the group with finish_work_group.
-fiber_handoff suspend_work_item(std::size_t group, std::size_t item);
+void suspend_work_item(std::size_t group, std::size_t item);
 void finish_work_group();
 
 /// Memory that the work-items of a group share from one barrier until just after the next.
