@@ -16,6 +16,7 @@
 #include <sycl/feature_macros.hpp>
 #include <sycl/functional.hpp>
 #include <sycl/group.hpp>
+#include <sycl/group_algorithm.hpp>
 #include <sycl/h_item.hpp>
 #include <sycl/half.hpp>
 #include <sycl/id.hpp>
@@ -32,6 +33,7 @@
 #include <sycl/private_memory.hpp>
 #include <sycl/property_list.hpp>
 #include <sycl/range.hpp>
+#include <sycl/reduction.hpp>
 #include <sycl/span.hpp>
 #include <sycl/sub_group.hpp>
 #include <sycl/vec.hpp>

@@ -37,7 +37,12 @@ struct host_launch<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
       static float unit_cost = 0;
       std::size_t units = shape.global[0] * shape.global[1] * shape.global[2];
       if (Form != kernel_form::range && units != 0) units = groups_of(shape).size();
-      host_job job{erased, shape, units, unit_cost, &run};
+      host_job job{erased, shape, units, unit_cost, nullptr};
+      if constexpr (Form == kernel_form::range) {
+        job.run = &run_items;
+      } else {
+        job.run = &run_groups;
+      }
       if constexpr (sizeof...(Reductions) != 0) {
         (slot_at<Index>(closure).prepare_on_host(), ...);
         job.with_partials = &with_partials;
@@ -66,7 +71,14 @@ struct host_launch<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
     (slot_at<Index>(*static_cast<partials_type*>(partials)).merge(slot_at<Index>(closure_of(job))), ...);
   }
 
-  SLUICE_KERNEL_LOOPS static void run(const host_job& job, [[maybe_unused]] void* partials, host_span span) {
+  // Unrolling a kernel's short loops lets the loop over work-items vectorize. Around barriers it would only
+  // add to what every fiber keeps on its stack.
+  SLUICE_KERNEL_LOOPS("version-loops-for-strides", "peel-loops")
+  static void run_items(const host_job& job, void* partials, host_span span) { run(job, partials, span); }
+  SLUICE_KERNEL_LOOPS("version-loops-for-strides")
+  static void run_groups(const host_job& job, void* partials, host_span span) { run(job, partials, span); }
+
+  static void run(const host_job& job, [[maybe_unused]] void* partials, host_span span) {
     local_kernel<Kernel> kernel = closure_of(job).kernel;
     walk(kernel, job.shape, span,
          typename Reductions::template host_accumulator<lanes>(

@@ -7,11 +7,11 @@
 // A function that holds a kernel's loops. g++ at -O2 vectorizes only loops that need no remainder and no
 // run-time check; these options lift that for kernels alone, and change the meaning of no code.
 #if defined(__clang__) || !defined(__OPTIMIZE__) || defined(__OPTIMIZE_SIZE__) || __GNUC__ < 12
-#define SLUICE_KERNEL_LOOPS __attribute__((flatten))
+#define SLUICE_KERNEL_LOOPS(...) __attribute__((flatten))
 #else
-#define SLUICE_KERNEL_LOOPS                                                                                  \
-  __attribute__((flatten, optimize("tree-vectorize", "vect-cost-model=dynamic", "peel-loops", "split-loops", \
-                                   "unswitch-loops", "version-loops-for-strides")))
+#define SLUICE_KERNEL_LOOPS(...)                                                               \
+  __attribute__((flatten, optimize("tree-vectorize", "vect-cost-model=dynamic", "split-loops", \
+                                   "unswitch-loops", __VA_ARGS__)))
 #endif
 
 // Says that the iterations of the next loop are independent. clang checks that at run time instead.

@@ -1,0 +1,170 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+
+#include <sycl/detail/work_item.hpp>
+
+/// The exchanges between work-items that every group algorithm is built on: a broadcast and a scan, for
+/// sub-groups and for work-groups. Values are trivially copyable.
+namespace sycl::detail {
+
+template <typename T>
+struct scan_result {
+  /// The values of the earlier work-items, combined; unspecified in the first one.
+  T before;
+  T total;
+};
+
+/// The `value` of work-item `source`, which may differ from caller to caller.
+template <typename T>
+T broadcast(const sub_group_place& place, T value, std::size_t source) {
+  std::uint32_t words[(sizeof(T) + 3) / 4] = {};
+  __builtin_memcpy(words, &value, sizeof(T));
+  for (std::uint32_t& word : words) word = shuffle_word(place, word, static_cast<std::uint32_t>(source));
+  __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
+  return value;
+}
+
+template <typename T, typename Operation>
+scan_result<T> scan(const sub_group_place& place, T value, const Operation& operation) {
+  for (std::uint32_t distance = 1; distance < place.max_size; distance *= 2) {
+    const bool has_partner = place.lane >= distance;
+    const T earlier = detail::broadcast(place, value, has_partner ? place.lane - distance : 0);
+    if (has_partner) value = static_cast<T>(operation(earlier, value));
+  }
+  return {detail::broadcast(place, value, place.lane == 0 ? 0 : place.lane - 1),
+          detail::broadcast(place, value, place.size - 1)};
+}
+
+#if !defined(__SYCL_DEVICE_ONLY__)
+
+// The work-items of a group take their turns in order, so one barrier is enough.
+
+template <typename T>
+T broadcast(const work_item_place& place, const T& value, std::size_t source) {
+  if (place.synchronized == nullptr) return value;
+  void* const shared = get_collective_slot(sizeof(T)).bytes;
+  if (place.item == source) new (shared) T(value);
+  work_group_barrier(place, memory_scope::work_group);
+  return *static_cast<T*>(shared);
+}
+
+template <typename T, typename Operation>
+scan_result<T> scan(const work_item_place& place, const T& value, const Operation& operation) {
+  if (place.synchronized == nullptr) return {value, value};
+  const collective_slot slot = get_collective_slot(sizeof(T));
+  const T before = slot.fresh ? value : *static_cast<T*>(slot.bytes);
+  const T* const total = new (slot.bytes) T(slot.fresh ? value : static_cast<T>(operation(before, value)));
+  work_group_barrier(place, memory_scope::work_group);
+  return {before, *total};
+}
+
+#else
+
+template <typename T>
+T broadcast(const work_item_place& place, const T& value, std::size_t source) {
+  if (place.synchronized == nullptr) return value;
+  void* const shared = static_local_memory<sizeof(T)>();
+  if (place.item == source) new (shared) T(value);
+  work_group_barrier(place, memory_scope::work_group);
+  const T result = *static_cast<T*>(shared);
+  work_group_barrier(place, memory_scope::work_group);
+  return result;
+}
+
+#if defined(__NVPTX__)
+
+/// Scans within each warp, and then the warps' totals.
+template <typename T, typename Operation>
+scan_result<T> scan(const work_item_place& place, const T& value, const Operation& operation) {
+  if (place.synchronized == nullptr) return {value, value};
+  const sub_group_place warp = this_sub_group(place);
+  const scan_result<T> own = detail::scan(warp, value, operation);
+  T* const totals = static_cast<T*>(static_local_memory<32 * sizeof(T)>());
+  if (warp.lane == 0) new (totals + warp.group) T(own.total);
+  work_group_barrier(place, memory_scope::work_group);
+  scan_result<T> result{own.before, totals[0]};
+  for (std::uint32_t other = 1; other < warp.groups; ++other) {
+    if (other == warp.group) {
+      result.before = warp.lane == 0 ? result.total : static_cast<T>(operation(result.total, own.before));
+    }
+    result.total = static_cast<T>(operation(result.total, totals[other]));
+  }
+  work_group_barrier(place, memory_scope::work_group);
+  return result;
+}
+
+#else
+
+/// Needs no sub-groups, which are optional in OpenCL: values pass through local memory, a batch at a time.
+template <typename T, typename Operation>
+scan_result<T> scan(const work_item_place& place, const T& value, const Operation& operation) {
+  if (place.synchronized == nullptr) return {value, value};
+  constexpr std::size_t batch = sizeof(T) <= 16 ? 128 : sizeof(T) <= 256 ? 16 : 1;
+  T* const values = static_cast<T*>(static_local_memory<(batch + 1) * sizeof(T)>());
+  T* const total = values + batch;
+  T before = value;
+  for (std::size_t first = 0; first < place.group_size; first += batch) {
+    const bool in_batch = place.item - first < batch;
+    if (in_batch) new (values + place.item % batch) T(value);
+    work_group_barrier(place, memory_scope::work_group);
+    if (place.item == 0) {
+      const std::size_t count = place.group_size - first < batch ? place.group_size - first : batch;
+      T running = first == 0 ? value : *total;
+      for (std::size_t i = first == 0 ? 1 : 0; i < count; ++i) {
+        const T next = static_cast<T>(operation(running, values[i]));
+        values[i] = running;
+        running = next;
+      }
+      new (total) T(running);
+    }
+    work_group_barrier(place, memory_scope::work_group);
+    if (in_batch) before = values[place.item % batch];
+    work_group_barrier(place, memory_scope::work_group);
+  }
+  const scan_result<T> result{before, *total};
+  work_group_barrier(place, memory_scope::work_group);
+  return result;
+}
+
+#endif
+#endif
+
+/// A value, or nothing yet: what lets an operation without an identity combine any number of values.
+template <typename T>
+class maybe {
+ public:
+  // NOLINTNEXTLINE(modernize-use-equals-default): T need not have a default constructor
+  maybe() noexcept {}
+
+  bool has_value() const noexcept { return present_; }
+  const T& operator*() const noexcept { return *reinterpret_cast<const T*>(bytes_); }
+
+  template <typename Operation>
+  void add(const T& value, const Operation& operation) {
+    new (bytes_) T(present_ ? static_cast<T>(operation(**this, value)) : value);
+    present_ = true;
+  }
+  template <typename Operation>
+  void add(const maybe& other, const Operation& operation) {
+    if (other.present_) add(*other, operation);
+  }
+
+ private:
+  alignas(T) unsigned char bytes_[sizeof(T)] = {};
+  bool present_ = false;
+};
+
+/// The total of a group's partial results, each of which has an `add` like that of `maybe`.
+template <typename Place, typename Partial, typename Operation>
+Partial add_up(const Place& place, const Partial& partial, const Operation& operation) {
+  const auto combine = [&](Partial sum, const Partial& other) {
+    sum.add(other, operation);
+    return sum;
+  };
+  return detail::scan(place, partial, combine).total;
+}
+
+}  // namespace sycl::detail
