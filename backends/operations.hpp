@@ -69,7 +69,7 @@ struct Fill {
 };
 
 enum class ChannelOrder { r, rg, rgba, bgra };
-enum class ChannelType { unorm8, sint8, sint16, sint32, uint8, uint16, uint32, float16, float32 };
+enum class ChannelType { unorm8, unorm16, sint8, sint16, sint32, uint8, uint16, uint32, float16, float32 };
 
 /// An image, and how its texels lie in host memory.
 struct ImageLayout {

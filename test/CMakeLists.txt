@@ -39,4 +39,5 @@ function(sluice_discover_tests program)
   gtest_discover_tests(${program} ${options} DISCOVERY_TIMEOUT 60 PROPERTIES ${properties})
 endfunction()
 
+include(devices.cmake)
 sluice_add_subdirectories()

@@ -1,0 +1,12 @@
+find_path(LEVEL_ZERO_INCLUDE_DIR level_zero/ze_api.h)
+find_library(LEVEL_ZERO_LOADER ze_loader)
+if(NOT LEVEL_ZERO_INCLUDE_DIR OR NOT LEVEL_ZERO_LOADER)
+  message(STATUS "No Level Zero backend: its headers and loader were not found")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+sluice_add_plugin(level_zero ${sources})
+target_include_directories(sluice-level_zero SYSTEM PRIVATE ${LEVEL_ZERO_INCLUDE_DIR})
+target_link_libraries(sluice-level_zero PRIVATE ${LEVEL_ZERO_LOADER})
+set_target_properties(sluice-level_zero PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
