@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -33,6 +34,8 @@ class Object {
   virtual ~Object() = default;
 
   virtual NativeHandle native() const = 0;
+  /// Takes a reference to native() for the application to release, where the driver counts references.
+  virtual void retain_native() const {}
 };
 
 class Device : public Object {
@@ -179,10 +182,14 @@ class Context : public Object {
 
   std::unique_ptr<Program> build(const ProgramSource& source, std::span<Device* const> devices);
 
+  /// For a backend whose native contexts have one device each.
+  virtual NativeHandle native_on(Device&) const { return native(); }
   /// What the device has left, where the driver can say.
   virtual std::optional<std::size_t> free_memory(Device&) { return std::nullopt; }
   /// Readies the calling thread for the application's own native calls in this context.
   virtual void make_current(Device&) {}
+  /// Runs the application's own native calls with this context current, then restores the thread's.
+  virtual void with_current(Device&, const std::function<void()>& native_calls) { native_calls(); }
 
   // Objects around the application's handles. Each throws Fault::unsupported unless overridden.
   struct AdoptedMemory {

@@ -8,12 +8,6 @@
 namespace sluice::backend {
 namespace {
 
-std::byte* pointer_to(const Address& address) {
-  return std::visit(Overloaded{[](MemoryAddress at) { return at.memory->address() + at.offset; },
-                               [](auto at) { return at.pointer; }},
-                    address);
-}
-
 class LinkedMemory : public Memory {
  public:
   explicit LinkedMemory(std::byte* host) : host_(host) {}

@@ -1,0 +1,133 @@
+#include "backends/cuda/context.hpp"
+
+#include <unistd.h>
+
+#include "backends/checks.hpp"
+#include "backends/cuda/program.hpp"
+#include "backends/cuda/stream.hpp"
+
+namespace sluice::backend::cuda {
+namespace {
+
+void check_host_size(std::size_t bytes) {
+  const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (bytes <= installed) return;
+  throw Error(Fault::out_of_memory,
+              fmt::format("cannot page-lock {} bytes: the host has {}", bytes, installed));
+}
+
+template <class Handle>
+Handle non_null(NativeHandle handle, const char* type) {
+  if (handle == NativeHandle{}) throw Error(Fault::bad_argument, fmt::format("the {} is null", type));
+  return from_handle<Handle>(handle);
+}
+
+}  // namespace
+
+void CudaContext::make_current(Device& device) {
+  check(driver.cuCtxSetCurrent(on(device).handle()), "cuCtxSetCurrent");
+}
+
+void CudaContext::with_current(Device& device, const std::function<void()>& native_calls) {
+  const Current current(on(device).handle());
+  native_calls();
+}
+
+std::unique_ptr<Stream> CudaContext::do_create_stream(Device& device, StreamTiming) {
+  DriverContext& context = on(device);
+  const Current current(context.handle());
+  return std::make_unique<CudaStream>(cuda::create_stream(context.handle()), *this, device);
+}
+
+std::unique_ptr<Memory> CudaContext::do_allocate(Device& device, std::size_t bytes) {
+  check_allocation_size(bytes, device);
+  return std::make_unique<CudaBuffer>(on(device).device_memory.take(bytes, device));
+}
+
+std::unique_ptr<Memory> CudaContext::do_allocate_image(Device& device, const ImageLayout& layout) {
+  return std::make_unique<CudaImage>(create_array(on(device).handle(), device, layout), layout);
+}
+
+std::unique_ptr<Program> CudaContext::do_build(const ProgramSource& source,
+                                               std::span<Device* const> devices) {
+  return build_program(*this, source, devices);
+}
+
+void* CudaContext::do_allocate_usm(UsmKind kind, Device* named, std::size_t bytes, std::size_t alignment) {
+  Device& device = named ? *named : *devices().front();
+  DriverContext& context = on(device);
+  const bool is_managed = kind == UsmKind::shared && own(device).uses_managed_memory();
+  const bool is_host = kind != UsmKind::device && !is_managed;
+  is_host ? check_host_size(std::max(bytes, alignment))
+          : check_allocation_size(std::max(bytes, alignment), device);
+  const std::size_t padded = alignment > BlockPool::alignment ? bytes + alignment : bytes;
+
+  UsmOwner owner;
+  if (is_managed) {
+    owner = std::make_unique<ManagedMemory>(context, device, padded);
+  } else {
+    owner = (is_host ? context.host_memory : context.device_memory).take(padded, device);
+  }
+  std::byte* base = std::visit(Overloaded{[](const BlockPool::Block& block) { return block.get(); },
+                                          [](const auto& managed) { return managed->get(); }},
+                               owner);
+  const std::lock_guard lock(usm_mutex_);
+  return usm_.emplace(align_up(base, alignment), std::move(owner)).first->first;
+}
+
+void CudaContext::do_free_usm(UsmKind, void* pointer) {
+  std::unique_lock lock(usm_mutex_);
+  const auto allocation = usm_.extract(pointer);
+  lock.unlock();
+  if (!allocation) throw Error(Fault::bad_argument, fmt::format("{} is not USM of this context", pointer));
+}
+
+std::unique_ptr<Stream> CudaContext::adopt_stream(NativeHandle handle, Device* named, Ownership ownership) {
+  const auto stream = from_handle<CUstream>(handle);
+  const bool is_default = !stream || stream == CU_STREAM_LEGACY;
+  if (stream == CU_STREAM_PER_THREAD) {
+    throw Error(Fault::bad_argument,
+                "the per-thread stream cannot be a queue: commands are enqueued from many threads");
+  }
+  CUcontext owner = nullptr;
+  if (!is_default) check(driver.cuStreamGetCtx(stream, &owner), "cuStreamGetCtx");
+  for (Device* device : devices()) {
+    if (named && device != named) continue;
+    if (is_default || (foreign_ ? foreign_->handle() == owner : own(*device).is_primary(owner))) {
+      StreamResource resource(on(*device).handle(), stream, is_default ? Ownership::application : ownership);
+      return std::make_unique<CudaStream>(std::move(resource), *this, *device);
+    }
+  }
+  throw Error(Fault::bad_argument, "the CUstream belongs to another CUDA context");
+}
+
+std::shared_ptr<Marker> CudaContext::adopt_marker(NativeHandle handle, Ownership ownership) {
+  return adopt_event(*this, EventResource(first().handle(), non_null<CUevent>(handle, "CUevent"), ownership));
+}
+
+Context::AdoptedMemory CudaContext::adopt_memory(NativeHandle handle, Ownership ownership) {
+  const auto pointer = non_null<CUdeviceptr>(handle, "CUdeviceptr");
+  const Current current(first().handle());
+  CUdeviceptr base = 0;
+  std::size_t bytes = 0;
+  check(driver.cuMemGetAddressRange(&base, &bytes, pointer), "cuMemGetAddressRange of {:#x}", pointer);
+  return {std::make_unique<CudaBuffer>(MemoryResource(first().handle(), pointer, ownership)),
+          base + bytes - pointer};
+}
+
+std::unique_ptr<Memory> CudaContext::adopt_image(NativeHandle handle, const ImageLayout& layout,
+                                                 Ownership ownership) {
+  return std::make_unique<CudaImage>(
+      ArrayResource(first().handle(), non_null<CUarray>(handle, "CUarray"), ownership), layout);
+}
+
+std::unique_ptr<Program> CudaContext::adopt_program(NativeHandle handle, Ownership ownership) {
+  return adopt_module(*this,
+                      ModuleResource(first().handle(), non_null<CUmodule>(handle, "CUmodule"), ownership));
+}
+
+std::unique_ptr<Kernel> CudaContext::adopt_kernel(NativeHandle handle, Ownership) {
+  return adopt_function(*this, non_null<CUfunction>(handle, "CUfunction"));
+}
+
+}  // namespace sluice::backend::cuda

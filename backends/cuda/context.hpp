@@ -1,0 +1,50 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "backends/cuda/memory.hpp"
+
+namespace sluice::backend::cuda {
+
+/// The primary contexts of its devices, each retained when first needed; or one context of the application's.
+class CudaContext final : public Context {
+ public:
+  CudaContext(Platform& platform, std::vector<Device*> devices,
+              std::unique_ptr<DriverContext> foreign = nullptr)
+      : Context(platform, std::move(devices)), foreign_(std::move(foreign)) {}
+
+  DriverContext& on(Device& device) const { return foreign_ ? *foreign_ : own(device).primary(); }
+
+  /// That of the first device.
+  NativeHandle native() const override { return to_handle(first().handle()); }
+  NativeHandle native_on(Device& device) const override { return to_handle(on(device).handle()); }
+  std::optional<std::size_t> free_memory(Device& device) override { return free_bytes(on(device)); }
+  void make_current(Device& device) override;
+  void with_current(Device& device, const std::function<void()>& native_calls) override;
+
+  std::unique_ptr<Stream> adopt_stream(NativeHandle handle, Device* device, Ownership ownership) override;
+  std::shared_ptr<Marker> adopt_marker(NativeHandle handle, Ownership ownership) override;
+  AdoptedMemory adopt_memory(NativeHandle handle, Ownership ownership) override;
+  std::unique_ptr<Memory> adopt_image(NativeHandle handle, const ImageLayout& layout,
+                                      Ownership ownership) override;
+  std::unique_ptr<Program> adopt_program(NativeHandle handle, Ownership ownership) override;
+  std::unique_ptr<Kernel> adopt_kernel(NativeHandle handle, Ownership ownership) override;
+
+ private:
+  using UsmOwner = std::variant<BlockPool::Block, std::unique_ptr<ManagedMemory>>;
+
+  std::unique_ptr<Stream> do_create_stream(Device& device, StreamTiming timing) override;
+  std::unique_ptr<Memory> do_allocate(Device& device, std::size_t bytes) override;
+  std::unique_ptr<Memory> do_allocate_image(Device& device, const ImageLayout& layout) override;
+  std::unique_ptr<Program> do_build(const ProgramSource& source, std::span<Device* const> devices) override;
+  void* do_allocate_usm(UsmKind kind, Device* device, std::size_t bytes, std::size_t alignment) override;
+  void do_free_usm(UsmKind kind, void* pointer) override;
+
+  DriverContext& first() const { return on(*devices().front()); }
+
+  std::unique_ptr<DriverContext> foreign_;
+  std::mutex usm_mutex_;
+  std::unordered_map<void*, UsmOwner> usm_;
+};
+
+}  // namespace sluice::backend::cuda

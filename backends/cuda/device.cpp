@@ -1,0 +1,147 @@
+#include "backends/cuda/device.hpp"
+
+#include "backends/cuda/nvrtc.hpp"
+#include "backends/support/environment.hpp"
+#include "backends/support/log.hpp"
+
+namespace sluice::backend::cuda {
+namespace {
+
+constexpr std::size_t idle_host_bytes = std::size_t{256} << 20;
+
+std::int64_t nanoseconds_between(CUevent from, CUevent to) {
+  float milliseconds = 0;
+  check(driver.elapsed_time(&milliseconds, from, to), "cuEventElapsedTime");
+  return static_cast<std::int64_t>(double{milliseconds} * 1e6);
+}
+
+bool managed_memory_wanted() {
+  static const bool wanted = [] {
+    const std::string setting = environment_keyword("SLUICE_CUDA_SHARED").value_or("managed");
+    if (setting != "managed" && setting != "host") {
+      log::warning("ignoring SLUICE_CUDA_SHARED=\"{}\": expected managed or host", setting);
+    }
+    return setting != "host";
+  }();
+  return wanted;
+}
+
+}  // namespace
+
+Interval DeviceClock::between(CUevent start, CUevent end, Timestamp earliest) {
+  // Elapsed times are floats, which keep a fraction of a microsecond only over a second or so.
+  constexpr Timestamp anchor_lifetime = 1'000'000'000;
+  const Current current(context_);
+  const std::lock_guard lock(mutex_);
+  if (!anchor_) anchor_.emplace(Anchor{create_stream(context_), create_event(context_, StreamTiming::on)});
+  if (now() - anchor_->time > anchor_lifetime) {
+    check(driver.cuEventRecord(anchor_->event.get(), anchor_->stream.get()), "cuEventRecord");
+    check(driver.cuEventSynchronize(anchor_->event.get()), "cuEventSynchronize");
+    anchor_->time = now();
+  }
+  const Timestamp present = now();
+  const Timestamp length =
+      std::min<Timestamp>(std::max<std::int64_t>(nanoseconds_between(start, end), 0), present - earliest);
+  const Timestamp began = std::clamp<Timestamp>(
+      anchor_->time + nanoseconds_between(anchor_->event.get(), start), earliest, present - length);
+  return {began, began + length};
+}
+
+DriverContext::DriverContext(CUcontext context, const Device& device, Ownership ownership)
+    : context(context, context, ownership),
+      events(context, StreamTiming::off),
+      timed_events(context, StreamTiming::on),
+      device_memory(context, BlockPool::Place::device, device.info().global_memory_bytes / 16),
+      host_memory(context, BlockPool::Place::host, idle_host_bytes),
+      clock(context) {}
+
+std::string driver_version() {
+  int version = 0;
+  check(driver.cuDriverGetVersion(&version), "cuDriverGetVersion");
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+CudaDevice::CudaDevice(Platform& platform, int ordinal) : platform_(platform) {
+  check(driver.cuDeviceGet(&handle_, ordinal), "cuDeviceGet");
+  uses_managed_memory_ = managed_memory_wanted() && attribute(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY);
+  read_info();
+}
+
+int CudaDevice::attribute(CUdevice_attribute key) const {
+  int value = 0;
+  return driver.cuDeviceGetAttribute(&value, key, handle_) == CUDA_SUCCESS ? value : 0;
+}
+
+int CudaDevice::architecture() const {
+  return attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
+         attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+void CudaDevice::read_info() {
+  const auto size = [this](CUdevice_attribute key) { return static_cast<std::size_t>(attribute(key)); };
+  std::array<char, 256> name{};
+  check(driver.cuDeviceGetName(name.data(), name.size() - 1, handle_), "cuDeviceGetName");
+  info_.type = DeviceType::gpu;
+  info_.name = name.data();
+  info_.vendor = "NVIDIA Corporation";
+  info_.vendor_id = 0x10de;
+  info_.version = fmt::format("{}.{}", architecture() / 10, architecture() % 10);
+  info_.driver_version = "CUDA " + driver_version();
+  info_.languages = {Language::ptx};
+  if (has_nvrtc()) info_.languages.push_back(Language::cuda_cpp);
+
+  info_.compute_units = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  info_.clock_megahertz = attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000;
+  info_.max_work_group_size = size(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  info_.max_work_item_sizes = {size(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X),
+                               size(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y),
+                               size(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)};
+  max_grid_ = {size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
+               size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)};
+  info_.sub_group_sizes = {size(CU_DEVICE_ATTRIBUTE_WARP_SIZE)};
+  info_.max_parameter_bytes = 4096;
+  info_.timer_resolution_ns = 500;
+
+  check(driver.cuDeviceTotalMem(&info_.global_memory_bytes, handle_), "cuDeviceTotalMem");
+  info_.max_allocation_bytes = info_.global_memory_bytes;
+  info_.local_memory_bytes = std::max(size(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+                                      size(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK));
+  info_.cache_bytes = size(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
+  info_.cache_line_bytes = 128;
+  // Sub-buffers are pointer arithmetic, so the host's rule will do.
+  info_.base_alignment_bytes = 64;
+
+  info_.dedicated_local_memory = info_.fp64 = info_.atomic64 = true;
+  info_.fp16 = architecture() >= 53;
+  info_.error_correction = attribute(CU_DEVICE_ATTRIBUTE_ECC_ENABLED);
+  info_.usm.device = true;
+  info_.usm.host = attribute(CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY);
+  info_.usm.shared = uses_managed_memory_ || info_.usm.host;
+  info_.usm.atomic_host = attribute(CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED);
+  info_.usm.atomic_shared =
+      uses_managed_memory_ ? attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) : info_.usm.atomic_host;
+
+  info_.images.max_2d = {size(CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH),
+                         size(CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT)};
+  info_.images.max_3d = {size(CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH),
+                         size(CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT),
+                         size(CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH)};
+}
+
+DriverContext& CudaDevice::primary() {
+  std::call_once(primary_retained_, [this] {
+    CUcontext context = nullptr;
+    check(driver.cuDevicePrimaryCtxRetain(&context, handle_), "cuDevicePrimaryCtxRetain on {}", info_.name);
+    primary_ = std::make_unique<DriverContext>(context, *this, Ownership::application);
+  });
+  return *primary_;
+}
+
+bool CudaDevice::is_primary(CUcontext context) {
+  unsigned flags = 0;
+  int active = 0;
+  check(driver.cuDevicePrimaryCtxGetState(handle_, &flags, &active), "cuDevicePrimaryCtxGetState");
+  return active && primary().handle() == context;
+}
+
+}  // namespace sluice::backend::cuda

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "backends/cuda/context.hpp"
+
+namespace sluice::backend::cuda {
+
+/// The event that start_timing recorded, and the host's time just before.
+struct TimingStart {
+  EventPool::Lease event;
+  Timestamp recorded = 0;
+};
+
+class CudaStream final : public Stream {
+ public:
+  CudaStream(StreamResource stream, CudaContext& context, Device& device)
+      : Stream(context, device), stream_(std::move(stream)), driver_context_(context.on(device)) {}
+
+  NativeHandle native() const override { return to_handle(stream_.get()); }
+  void finish() override;
+  void start_timing() override;
+  bool may_block(const Copy& copy) const override;
+  /// The driver queues about a thousand operations, events among them, and then waits.
+  std::size_t depth() const override { return 512; }
+
+ private:
+  void do_copy(const Copy& copy) override;
+  void do_fill(const Fill& fill) override;
+  void do_launch(const Launch& launch) override;
+  void do_prefetch(const void* pointer, std::size_t bytes) override;
+  void do_write_image(Memory& image, const std::byte* host) override;
+  void do_read_image(Memory& image, std::byte* host) override;
+  std::shared_ptr<Marker> do_mark() override;
+  void do_wait_for(const std::shared_ptr<Marker>& marker) override;
+
+  bool is_on_host(const Address& address) const;
+  void copy_row(const Copy& row);
+  void copy_image(const CUDA_MEMCPY3D& copy);
+  /// Writes `word`, of 1, 2 or 4 bytes, `count` times, `stride` bytes apart.
+  void set_words(std::byte* to, std::span<const std::byte> word, std::size_t stride, std::size_t count);
+
+  StreamResource stream_;
+  DriverContext& driver_context_;
+  TimingStart timing_start_;
+
+  // Kept between launches, so that a launch allocates nothing.
+  union Scalar {
+    void* pointer;
+    std::uint32_t local_offset;
+  };
+  std::vector<Scalar> scalars_;
+  std::vector<void*> parameters_;
+};
+
+std::shared_ptr<Marker> adopt_event(CudaContext& context, EventResource event);
+
+}  // namespace sluice::backend::cuda

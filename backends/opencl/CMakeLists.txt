@@ -1,0 +1,10 @@
+find_package(OpenCL QUIET)
+if(NOT OpenCL_FOUND OR OpenCL_VERSION_STRING VERSION_LESS 2.1)
+  message(STATUS "Sluice: no OpenCL loader and headers; the opencl backend is left out")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+sluice_add_plugin(opencl ${sources})
+target_link_libraries(sluice-opencl PRIVATE OpenCL::OpenCL)
+set_target_properties(sluice-opencl PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

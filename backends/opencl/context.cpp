@@ -1,0 +1,156 @@
+#include "backends/opencl/context.hpp"
+
+#include "backends/checks.hpp"
+#include "backends/opencl/program.hpp"
+#include "backends/opencl/stream.hpp"
+
+namespace sluice::backend::opencl {
+namespace {
+
+cl_addressing_mode native_addressing(Sampler::Addressing addressing) {
+  switch (addressing) {
+    case Sampler::Addressing::none: return CL_ADDRESS_NONE;
+    case Sampler::Addressing::clamp: return CL_ADDRESS_CLAMP;
+    case Sampler::Addressing::clamp_to_edge: return CL_ADDRESS_CLAMP_TO_EDGE;
+    case Sampler::Addressing::repeat: return CL_ADDRESS_REPEAT;
+    case Sampler::Addressing::mirrored_repeat: break;
+  }
+  return CL_ADDRESS_MIRRORED_REPEAT;
+}
+
+}  // namespace
+
+ClContext::ClContext(ContextReference context, Platform& platform, std::vector<Device*> devices)
+    : Wrapper(std::move(context), platform, std::move(devices)), usm_(handle(), this->devices()) {}
+
+cl_sampler ClContext::sampler(const Sampler& sampler) {
+  const std::lock_guard lock(sampler_mutex_);
+  SamplerReference& native = samplers_[{sampler.addressing, sampler.filter, sampler.normalized}];
+  if (!native) {
+    const cl_filter_mode filter =
+        sampler.filter == Sampler::Filter::linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST;
+    cl_int status = CL_SUCCESS;
+    native = SamplerReference(clCreateSampler(handle(), sampler.normalized,
+                                              native_addressing(sampler.addressing), filter, &status));
+    check(status, "clCreateSampler");
+  }
+  return native.get();
+}
+
+QueueReference ClContext::create_queue(const Device& device, cl_command_queue_properties properties) const {
+  cl_int status = CL_SUCCESS;
+  QueueReference queue(clCreateCommandQueue(handle(), own(device).handle(), properties, &status));
+  check(status, "clCreateCommandQueue on {}", device.info().name);
+  return queue;
+}
+
+std::unique_ptr<Stream> ClContext::do_create_stream(Device& device, StreamTiming timing) {
+  return std::make_unique<ClStream>(
+      create_queue(device, timing == StreamTiming::on ? CL_QUEUE_PROFILING_ENABLE : 0), *this, device);
+}
+
+std::unique_ptr<Memory> ClContext::wrap(MemReference buffer, const Device& device,
+                                        ClBuffer::Storage storage) {
+  if (own(device).addressing() == BufferAddressing::in_process) {
+    // Host memory that is aligned as the device likes is used in place. For the rest a driver may keep a
+    // copy.
+    if (storage.host && storage.host == align_up(storage.host, device.info().base_alignment_bytes)) {
+      storage.address = storage.host;
+    } else {
+      std::call_once(probe_queue_made_, [&] { probe_queue_ = create_queue(device, 0); });
+      storage.address = locate_in_process(probe_queue_.get(), buffer.get());
+    }
+    storage.is_svm = device.info().usm.system;
+  }
+  return std::make_unique<ClBuffer>(std::move(buffer), storage);
+}
+
+std::unique_ptr<Memory> ClContext::do_allocate(Device& device, std::size_t bytes) {
+  if (own(device).addressing() != BufferAddressing::svm) {
+    return wrap(create_buffer(handle(), device, 0, bytes, nullptr), device, {.bytes = bytes});
+  }
+  check_allocation_size(bytes, device);
+  SvmStorage svm(usm_.allocate_buffer_storage(device, bytes), {&usm_});
+  MemReference buffer = create_buffer(handle(), device, CL_MEM_USE_HOST_PTR, bytes, svm.get());
+  const ClBuffer::Storage storage{
+      .bytes = bytes, .address = static_cast<std::byte*>(svm.get()), .is_svm = true};
+  return std::make_unique<ClBuffer>(std::move(buffer), storage, std::move(svm));
+}
+
+std::unique_ptr<Memory> ClContext::do_link(Device& device, std::byte* host, std::size_t bytes) {
+  return wrap(create_buffer(handle(), device, CL_MEM_USE_HOST_PTR, bytes, host), device,
+              {.bytes = bytes, .host = host});
+}
+
+std::unique_ptr<Memory> ClContext::do_allocate_image(Device& device, const ImageLayout& layout) {
+  return std::make_unique<ClImage>(create_image(handle(), device, layout), layout);
+}
+
+std::unique_ptr<Program> ClContext::do_build(const ProgramSource& source, std::span<Device* const> devices) {
+  return build_program(handle(), source, devices);
+}
+
+void* ClContext::do_allocate_usm(UsmKind kind, Device* device, std::size_t bytes, std::size_t alignment) {
+  return usm_.allocate(kind, device ? *device : *devices().front(), bytes, alignment);
+}
+
+template <class NativeReference, class GetInfo>
+NativeReference ClContext::adopt(NativeHandle handle, GetInfo get_info, cl_uint context_key,
+                                 const char* type) const {
+  NativeReference reference = NativeReference::adopt(handle);
+  if (query<cl_context>(get_info, reference.get(), context_key) != this->handle()) {
+    throw Error(Fault::bad_argument, fmt::format("the {} belongs to another OpenCL context", type));
+  }
+  return reference;
+}
+
+std::unique_ptr<Stream> ClContext::adopt_stream(NativeHandle handle, Device*, Ownership) {
+  auto queue = adopt<QueueReference>(handle, clGetCommandQueueInfo, CL_QUEUE_CONTEXT, "cl_command_queue");
+  Device* device =
+      find_device(devices(), query<cl_device_id>(clGetCommandQueueInfo, queue.get(), CL_QUEUE_DEVICE));
+  if (!device) throw Error(Fault::bad_argument, "the cl_command_queue's device is not in the SYCL context");
+  return std::make_unique<ClStream>(std::move(queue), *this, *device);
+}
+
+std::shared_ptr<Marker> ClContext::adopt_marker(NativeHandle handle, Ownership) {
+  auto event = adopt<EventReference>(handle, clGetEventInfo, CL_EVENT_CONTEXT, "cl_event");
+  // Polling, and waiting from another queue, see only work that has been flushed.
+  if (auto* queue = query<cl_command_queue>(clGetEventInfo, event.get(), CL_EVENT_COMMAND_QUEUE))
+    clFlush(queue);
+  return std::make_shared<ClMarker>(event, *this, TimingStart{event, now()});
+}
+
+Context::AdoptedMemory ClContext::adopt_memory(NativeHandle handle, Ownership) {
+  auto buffer = adopt<MemReference>(handle, clGetMemObjectInfo, CL_MEM_CONTEXT, "cl_mem");
+  if (query<cl_mem_object_type>(clGetMemObjectInfo, buffer.get(), CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER) {
+    throw Error(Fault::bad_argument, "the cl_mem is not a buffer");
+  }
+  const auto bytes = query<std::size_t>(clGetMemObjectInfo, buffer.get(), CL_MEM_SIZE);
+  return {wrap(std::move(buffer), *devices().front(), {.bytes = bytes}), bytes};
+}
+
+std::unique_ptr<Memory> ClContext::adopt_image(NativeHandle handle, const ImageLayout& layout, Ownership) {
+  auto image = adopt<MemReference>(handle, clGetMemObjectInfo, CL_MEM_CONTEXT, "cl_mem");
+  const auto size = [&](cl_image_info key) {
+    return std::max<std::size_t>(query<std::size_t>(clGetImageInfo, image.get(), key), 1);
+  };
+  const std::array extent{size(CL_IMAGE_WIDTH), size(CL_IMAGE_HEIGHT), size(CL_IMAGE_DEPTH)};
+  if (extent != layout.extent || size(CL_IMAGE_ELEMENT_SIZE) != layout.texel_bytes) {
+    throw Error(Fault::bad_argument,
+                fmt::format("the cl_mem is not an image of {} x {} x {} texels of {} bytes", layout.extent[0],
+                            layout.extent[1], layout.extent[2], layout.texel_bytes));
+  }
+  return std::make_unique<ClImage>(std::move(image), layout);
+}
+
+std::unique_ptr<Program> ClContext::adopt_program(NativeHandle handle, Ownership) {
+  return adopt_and_build(adopt<ProgramReference>(handle, clGetProgramInfo, CL_PROGRAM_CONTEXT, "cl_program"));
+}
+
+std::unique_ptr<Kernel> ClContext::adopt_kernel(NativeHandle handle, Ownership) {
+  return std::make_unique<ClKernel>(
+      adopt<KernelReference>(handle, clGetKernelInfo, CL_KERNEL_CONTEXT, "cl_kernel"),
+      ClKernel::Origin::application);
+}
+
+}  // namespace sluice::backend::opencl

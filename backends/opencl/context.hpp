@@ -1,0 +1,47 @@
+#pragma once
+
+#include <tuple>
+
+#include "backends/opencl/memory.hpp"
+
+namespace sluice::backend::opencl {
+
+class ClContext final : public Wrapper<Context, ContextReference> {
+ public:
+  ClContext(ContextReference context, Platform& platform, std::vector<Device*> devices);
+
+  Usm& usm() { return usm_; }
+  /// Lives as long as the context.
+  cl_sampler sampler(const Sampler& sampler);
+
+  std::unique_ptr<Stream> adopt_stream(NativeHandle handle, Device* device, Ownership) override;
+  std::shared_ptr<Marker> adopt_marker(NativeHandle handle, Ownership) override;
+  AdoptedMemory adopt_memory(NativeHandle handle, Ownership) override;
+  std::unique_ptr<Memory> adopt_image(NativeHandle handle, const ImageLayout& layout, Ownership) override;
+  std::unique_ptr<Program> adopt_program(NativeHandle handle, Ownership) override;
+  std::unique_ptr<Kernel> adopt_kernel(NativeHandle handle, Ownership) override;
+
+ private:
+  std::unique_ptr<Stream> do_create_stream(Device& device, StreamTiming timing) override;
+  std::unique_ptr<Memory> do_allocate(Device& device, std::size_t bytes) override;
+  std::unique_ptr<Memory> do_link(Device& device, std::byte* host, std::size_t bytes) override;
+  std::unique_ptr<Memory> do_allocate_image(Device& device, const ImageLayout& layout) override;
+  std::unique_ptr<Program> do_build(const ProgramSource& source, std::span<Device* const> devices) override;
+  void* do_allocate_usm(UsmKind kind, Device* device, std::size_t bytes, std::size_t alignment) override;
+  void do_free_usm(UsmKind, void* pointer) override { usm_.free(pointer); }
+
+  QueueReference create_queue(const Device& device, cl_command_queue_properties properties) const;
+  /// Finds the buffer's address too, on a device that runs in this process.
+  std::unique_ptr<Memory> wrap(MemReference buffer, const Device& device, ClBuffer::Storage storage);
+  /// Takes a reference to an object of the application, which must belong to this context.
+  template <class NativeReference, class GetInfo>
+  NativeReference adopt(NativeHandle handle, GetInfo get_info, cl_uint context_key, const char* type) const;
+
+  Usm usm_;
+  std::once_flag probe_queue_made_;
+  QueueReference probe_queue_;
+  std::mutex sampler_mutex_;
+  std::map<std::tuple<Sampler::Addressing, Sampler::Filter, bool>, SamplerReference> samplers_;
+};
+
+}  // namespace sluice::backend::opencl

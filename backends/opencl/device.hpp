@@ -1,0 +1,55 @@
+#pragma once
+
+#include "backends/opencl/api.hpp"
+
+namespace sluice::backend::opencl {
+
+/// How a kernel gets at a buffer that is not one of its arguments, as C++ kernels must.
+enum class BufferAddressing {
+  /// It cannot.
+  none,
+  /// Kernels run in this process, so a buffer's storage has a host address.
+  in_process,
+  /// Buffers are made over SVM allocations.
+  svm
+};
+
+class ClDevice final : public Device {
+ public:
+  ClDevice(Platform& platform, cl_device_id id);
+
+  cl_device_id handle() const { return id_; }
+  NativeHandle native() const override { return to_handle(id_); }
+  Platform& platform() const override { return platform_; }
+  const DeviceInfo& info() const override { return info_; }
+
+  BufferAddressing addressing() const { return addressing_; }
+  bool has_svm(cl_device_svm_capabilities capability) const { return (svm_ & capability) != 0; }
+  bool has_intel_usm() const { return has_extension("cl_intel_unified_shared_memory"); }
+
+ private:
+  template <class T>
+  T ask(cl_device_info key) const {
+    return query<T>(clGetDeviceInfo, id_, key);
+  }
+  bool has_extension(std::string_view name) const;
+  void read_identity();
+  void read_limits();
+  void read_usm();
+  void choose_buffer_storage();
+
+  Platform& platform_;
+  cl_device_id id_;
+  cl_device_svm_capabilities svm_;
+  DeviceInfo info_;
+  BufferAddressing addressing_ = BufferAddressing::none;
+};
+
+inline const ClDevice& own(const Device& device) { return static_cast<const ClDevice&>(device); }
+
+std::vector<cl_device_id> handles_of(std::span<Device* const> devices);
+
+/// The one of `devices` with this handle, or null.
+Device* find_device(std::span<Device* const> devices, cl_device_id id);
+
+}  // namespace sluice::backend::opencl

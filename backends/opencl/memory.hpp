@@ -1,0 +1,57 @@
+#pragma once
+
+#include "backends/opencl/usm.hpp"
+
+namespace sluice::backend::opencl {
+
+struct FreeSvm {
+  Usm* usm = nullptr;
+  void operator()(void* pointer) const { usm->free(pointer); }
+};
+using SvmStorage = std::unique_ptr<void, FreeSvm>;
+
+/// SvmStorage is the first base so that it outlives the cl_mem made over it.
+class ClBuffer final : SvmStorage, public Wrapper<Memory, MemReference> {
+ public:
+  struct Storage {
+    std::size_t bytes = 0;
+    /// What the buffer is linked to, if anything.
+    std::byte* host = nullptr;
+    /// Where kernels find it, if that is known.
+    std::byte* address = nullptr;
+    /// Whether clSetKernelArgSVMPointer takes that address.
+    bool is_svm = false;
+  };
+
+  ClBuffer(MemReference buffer, Storage storage, SvmStorage svm = {})
+      : SvmStorage(std::move(svm)), Wrapper(std::move(buffer)), storage_(storage) {}
+
+  const Storage& storage() const { return storage_; }
+  std::byte* address() override;
+  MemReference sub_buffer(ByteRange range) const;
+
+ private:
+  Storage storage_;
+};
+
+class ClImage final : public Wrapper<Memory, MemReference> {
+ public:
+  ClImage(MemReference image, const ImageLayout& layout) : Wrapper(std::move(image)), layout_(layout) {}
+
+  const ImageLayout& layout() const { return layout_; }
+  /// As clEnqueueReadImage wants it: zero unless the image has slices.
+  std::size_t slice_pitch() const { return layout_.dimensions == 3 ? layout_.slice_pitch : 0; }
+  std::byte* address() override { throw Error(Fault::unsupported, "an OpenCL image has no address"); }
+
+ private:
+  ImageLayout layout_;
+};
+
+MemReference create_buffer(cl_context context, const Device& device, cl_mem_flags flags, std::size_t bytes,
+                           void* host);
+MemReference create_image(cl_context context, const Device& device, const ImageLayout& layout);
+
+/// Where a device with BufferAddressing::in_process keeps a buffer. Waits for the queue.
+std::byte* locate_in_process(cl_command_queue queue, cl_mem buffer);
+
+}  // namespace sluice::backend::opencl
