@@ -78,6 +78,9 @@ std::unique_ptr<Memory> ClContext::do_allocate(Device& device, std::size_t bytes
 }
 
 std::unique_ptr<Memory> ClContext::do_link(Device& device, std::byte* host, std::size_t bytes) {
+  if (!device.info().shares_host_memory) {
+    throw Error(Fault::unsupported, device.info().name + " cannot use host memory in place");
+  }
   return wrap(create_buffer(handle(), device, CL_MEM_USE_HOST_PTR, bytes, host), device,
               {.bytes = bytes, .host = host});
 }
