@@ -7,6 +7,7 @@ CUarray_format array_format(ChannelType type) {
   switch (type) {
     case ChannelType::unorm8:
     case ChannelType::uint8: return CU_AD_FORMAT_UNSIGNED_INT8;
+    case ChannelType::unorm16:
     case ChannelType::uint16: return CU_AD_FORMAT_UNSIGNED_INT16;
     case ChannelType::uint32: return CU_AD_FORMAT_UNSIGNED_INT32;
     case ChannelType::sint8: return CU_AD_FORMAT_SIGNED_INT8;

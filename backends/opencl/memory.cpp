@@ -18,6 +18,7 @@ cl_channel_order native_order(ChannelOrder order) {
 cl_channel_type native_type(ChannelType type) {
   switch (type) {
     case ChannelType::unorm8: return CL_UNORM_INT8;
+    case ChannelType::unorm16: return CL_UNORM_INT16;
     case ChannelType::sint8: return CL_SIGNED_INT8;
     case ChannelType::sint16: return CL_SIGNED_INT16;
     case ChannelType::sint32: return CL_SIGNED_INT32;
