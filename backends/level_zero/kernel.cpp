@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "backends/checks.hpp"
 #include "backends/level_zero/program.hpp"
 
 namespace sluice::backend::level_zero {
@@ -93,10 +94,10 @@ ze_group_count_t set_grid(ze_kernel_handle_t kernel, std::string_view name, cons
   std::array<std::uint32_t, 3> groups{};
   for (std::size_t axis = 0; axis < groups.size(); ++axis) {
     const std::size_t count = grid.global[axis] / local[axis];
-    if (grid.global[axis] % local[axis] != 0 || local[axis] > device.info().max_work_item_sizes[axis] ||
-        count > device.limits().max_group_counts[axis]) {
-      throw Error(Fault::bad_work_group, fmt::format("{} cannot run {} over {} work-items in groups of {}",
-                                                     device.info().name, name, grid.global, local));
+    if (count > device.limits().max_group_counts[axis]) {
+      throw Error(Fault::bad_work_group,
+                  fmt::format("kernel {} needs {} work-groups along one axis; {} takes {}", name, count,
+                              device.info().name, device.limits().max_group_counts[axis]));
     }
     groups[axis] = count;
   }
@@ -142,21 +143,14 @@ ZeKernel::Prepared ZeKernel::prepare(ZeContext& context, const ZeDevice& device,
   const Instance& instance = instance_for(device, instances_);
   const ze_kernel_properties_t& properties = instance.properties;
   ze_kernel_handle_t kernel = instance.handle.get();
-  if (launch.arguments.size() != properties.numKernelArgs) {
-    throw Error(Fault::bad_argument, fmt::format("{} takes {} arguments, but was given {}", name_,
-                                                 properties.numKernelArgs, launch.arguments.size()));
-  }
+  check_argument_count(launch.arguments.size(), properties.numKernelArgs, name_);
 
   std::unique_lock lock(mutex_);
   ArgumentSetter setter(context, device, kernel, name_);
   for (const Argument& argument : launch.arguments) std::visit(setter, argument);
-  if (const std::size_t bytes = setter.local_bytes() + properties.localMemSize;
-      bytes > device.info().local_memory_bytes) {
-    throw Error(Fault::out_of_memory,
-                fmt::format("{} needs {} bytes of local memory, but {} has {}", name_, bytes,
-                            device.info().name, device.info().local_memory_bytes));
-  }
+  check_local_memory(setter.local_bytes() + properties.localMemSize, name_, device);
   const Extents local = choose_group_size(kernel, properties, device, launch.grid);
+  check_work_group(launch.grid, local, name_, max_group_size(properties, device), device);
   return {std::move(lock), kernel, set_grid(kernel, name_, device, launch.grid, local)};
 }
 

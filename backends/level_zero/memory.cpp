@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "backends/checks.hpp"
+
 namespace sluice::backend::level_zero {
 namespace {
 
@@ -55,6 +57,7 @@ ze_sampler_address_mode_t address_mode_of(Sampler::Addressing addressing) {
 
 Allocation allocate_in(ze_context_handle_t context, UsmKind kind, const ZeDevice* device, std::size_t bytes,
                        std::size_t alignment) {
+  if (device) check_allocation_size(bytes, *device);
   const auto on_host = tagged<ze_host_mem_alloc_desc_t>(ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
   const auto on_device = tagged<ze_device_mem_alloc_desc_t>(ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC);
   const auto check_allocation = [&](ze_result_t result, const char* call) {

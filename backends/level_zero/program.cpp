@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
+#include "backends/checks.hpp"
+
 namespace sluice::backend::level_zero {
 
 ZeProgram::ZeProgram(ze_context_handle_t context, const ProgramSource& source,
                      std::span<Device* const> devices) {
-  if (source.language != Language::spirv && source.language != Language::native_binary) {
-    throw Error(Fault::unsupported, "Level Zero builds only SPIR-V and its own binaries");
-  }
+  for (const Device* device : devices) check_language(source.language, *device);
   if (source.content.empty()) throw Error(Fault::build, "the module is empty");
   const std::string options = fmt::format("{}", fmt::join(source.options, " "));
   auto description = tagged<ze_module_desc_t>(ZE_STRUCTURE_TYPE_MODULE_DESC);

@@ -44,7 +44,7 @@ class ZeStream final : public Stream {
 
   void copy_bytes(std::byte* to, const std::byte* from, std::size_t bytes);
   void copy_rows(Rows to, Rows from, Shape shape);
-  void fill_by_doubling(std::byte* to, std::size_t bytes, std::span<const std::byte> pattern);
+  void fill_by_doubling(const Fill& fill);
   void transfer_image(const ZeImage& image, std::byte* host, Direction direction);
   /// Lives until the commands that are enqueued before the next checkpoint are complete.
   std::byte* scratch(UsmKind kind, std::size_t bytes);

@@ -5,20 +5,10 @@
 #include "backends/tbb/host_memory.hpp"
 
 namespace sluice::backend::level_zero {
-namespace {
-
-std::byte* pointer_of(const Address& address) {
-  return std::visit(
-      Overloaded{[](const MemoryAddress& inside) { return inside.memory->address() + inside.offset; },
-                 [](const auto& direct) { return direct.pointer; }},
-      address);
-}
-
-}  // namespace
 
 ZeDevice& ZeStream::device_that_reaches(const Address& address) const {
   if (std::holds_alternative<HostAddress>(address)) return device_;
-  return context_.device_that_reaches(pointer_of(address), device_);
+  return context_.device_that_reaches(pointer_to(address), device_);
 }
 
 std::byte* ZeStream::scratch(UsmKind kind, std::size_t bytes) {
@@ -59,8 +49,8 @@ void ZeStream::copy_rows(Rows to, Rows from, Shape shape) {
 }
 
 void ZeStream::do_copy(const Copy& copy) {
-  const Rows to{pointer_of(copy.to), copy.to_pitch};
-  const Rows from{pointer_of(copy.from), copy.from_pitch};
+  const Rows to{pointer_to(copy.to), copy.to_pitch};
+  const Rows from{pointer_to(copy.from), copy.from_pitch};
   const Shape shape{copy.row_bytes, copy.rows};
   const bool in_place = to.first == from.first && (shape.rows == 1 || to.pitch == from.pitch);
   if (in_place || shape.row_bytes == 0 || shape.rows == 0) return;
@@ -82,18 +72,21 @@ void ZeStream::do_copy(const Copy& copy) {
   });
 }
 
-void ZeStream::fill_by_doubling(std::byte* to, std::size_t bytes, std::span<const std::byte> pattern) {
+void ZeStream::fill_by_doubling(const Fill& fill) {
   constexpr std::size_t seed_limit = 64 << 10;
-  std::size_t done = std::min(bytes, std::max<std::size_t>(seed_limit / pattern.size(), 1) * pattern.size());
-  std::byte* seed = scratch(UsmKind::host, done);
-  fill_host(seed, done, pattern);
-  copy_bytes(to, seed, done);
-  for (; done < bytes; done *= 2) copy_bytes(to + done, to, std::min(done, bytes - done));
+  const std::size_t period = fill.pattern.size();
+  const std::size_t seed_bytes = std::min(fill.bytes, std::max<std::size_t>(seed_limit / period, 1) * period);
+  std::byte* seed = scratch(UsmKind::host, seed_bytes);
+  fill_host(seed, seed_bytes, fill.pattern);
+  copy_bytes(pointer_to(fill.to), seed, seed_bytes);
+  finish_fill(fill, seed_bytes, [&](const Copy& copy) {
+    copy_bytes(pointer_to(copy.to), pointer_to(copy.from), copy.row_bytes);
+  });
 }
 
 void ZeStream::do_fill(const Fill& fill) {
   if (fill.bytes == 0) return;
-  std::byte* to = pointer_of(fill.to);
+  std::byte* to = pointer_to(fill.to);
   const auto pattern = shortest_period(fill.pattern);
   ZeDevice& device = device_that_reaches(fill.to);
   const bool driver_can = !std::holds_alternative<HostAddress>(fill.to) &&
@@ -102,7 +95,7 @@ void ZeStream::do_fill(const Fill& fill) {
                           reinterpret_cast<std::uintptr_t>(to) % pattern.size() == 0;
   whole_or_drained([&] {
     on(device, [&](ZeStream& stream) {
-      if (!driver_can) return stream.fill_by_doubling(to, fill.bytes, pattern);
+      if (!driver_can) return stream.fill_by_doubling(fill);
       stream.enqueue("zeCommandListAppendMemoryFill", [&](ze_command_list_handle_t list) {
         return zeCommandListAppendMemoryFill(list, to, pattern.data(), pattern.size(), fill.bytes, nullptr, 0,
                                              nullptr);

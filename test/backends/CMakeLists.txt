@@ -27,6 +27,11 @@ sluice_discover_tests(backend-contract LABEL opencl FILTER Contract.*:DeviceCont
   ENVIRONMENT SLUICE_TEST_BACKEND=opencl)
 sluice_discover_tests(backend-contract LABEL cuda FILTER Contract.*:DeviceContract.*:SourceContract.*:Cuda*
   ENVIRONMENT SLUICE_TEST_BACKEND=cuda)
+if(SLUICE_LEVEL_ZERO_ENVIRONMENT)
+  add_dependencies(backend-contract ${SLUICE_LEVEL_ZERO_TARGETS})
+  sluice_discover_tests(backend-contract LABEL level_zero FILTER Contract.*:DeviceContract.*
+    ENVIRONMENT SLUICE_TEST_BACKEND=level_zero ${SLUICE_LEVEL_ZERO_STRICT_ENVIRONMENT})
+endif()
 
 # The OpenCL backend's other ways of keeping memory: as a discrete device, and with Intel's USM and SPIR-V.
 function(add_opencl_contract name)
