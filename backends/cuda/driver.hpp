@@ -61,15 +61,18 @@ void check(CUresult status, fmt::format_string<Facts...> call, Facts&&... facts)
 
 inline CUdeviceptr device_pointer(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
 
+/// The calling thread's, or null.
+inline CUcontext current_context() {
+  CUcontext context = nullptr;
+  driver.cuCtxGetCurrent(&context);
+  return context;
+}
+
 /// Makes a context current for a scope, and leaves the thread as the application had it.
 /// A failure to do so shows in the calls that follow.
 class Current {
  public:
-  explicit Current(CUcontext context) {
-    CUcontext present = nullptr;
-    driver.cuCtxGetCurrent(&present);
-    pushed_ = present != context && driver.cuCtxPushCurrent(context) == CUDA_SUCCESS;
-  }
+  explicit Current(CUcontext context) : pushed_(current_context() != context && driver.cuCtxPushCurrent(context) == CUDA_SUCCESS) {}
   Current(const Current&) = delete;
   Current& operator=(const Current&) = delete;
   ~Current() {

@@ -41,6 +41,8 @@ class CudaStream final : public Stream {
   StreamResource stream_;
   DriverContext& driver_context_;
   TimingStart timing_start_;
+  /// Until the driver shows otherwise.
+  bool launches_without_context_ = true;
 
   // Kept between launches, so that a launch allocates nothing.
   union Scalar {

@@ -103,19 +103,20 @@ void ClStream::do_copy(const Copy& copy) {
   if (const auto* usm = std::get_if<UsmAddress>(&copy.from); usm && to) from = context_.usm().as_buffer(*usm);
   if (const auto* usm = std::get_if<UsmAddress>(&copy.to); usm && from) to = context_.usm().as_buffer(*usm);
 
-  // Within one buffer, OpenCL's rectangles must have equal pitches.
+  const auto copy_at_once = [&](const Copy& part) {
+    if (from && to) return copy_buffers(part, *from, *to);
+    if (from) return read_buffer(part, *from);
+    return to ? write_buffer(part, *to) : copy_pointers(part);
+  };
+  if (copy.rows == 1) return copy_at_once(copy);
+
+  // A rectangle needs two buffers, or one and the host. It leaves out the last row, after which NVIDIA
+  // demands room for a whole pitch.
   const bool is_rectangle = (from || to) && !(from && to && from->buffer == to->buffer);
-  if (copy.rows > 1 && !is_rectangle) {
-    for (std::size_t row = 0; row < copy.rows; ++row) do_copy(row_of(copy, row));
-  } else if (from && to) {
-    copy_buffers(copy, *from, *to);
-  } else if (from) {
-    read_buffer(copy, *from);
-  } else if (to) {
-    write_buffer(copy, *to);
-  } else {
-    copy_pointers(copy);
-  }
+  Copy rectangle = copy;
+  rectangle.rows = is_rectangle ? copy.rows - 1 : 0;
+  if (is_rectangle) copy_at_once(rectangle);
+  for (std::size_t row = rectangle.rows; row < copy.rows; ++row) do_copy(row_of(copy, row));
 }
 
 void ClStream::copy_buffers(const Copy& copy, BufferPlace from, BufferPlace to) {
