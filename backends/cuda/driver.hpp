@@ -72,7 +72,8 @@ inline CUcontext current_context() {
 /// A failure to do so shows in the calls that follow.
 class Current {
  public:
-  explicit Current(CUcontext context) : pushed_(current_context() != context && driver.cuCtxPushCurrent(context) == CUDA_SUCCESS) {}
+  explicit Current(CUcontext context)
+      : pushed_(current_context() != context && driver.cuCtxPushCurrent(context) == CUDA_SUCCESS) {}
   Current(const Current&) = delete;
   Current& operator=(const Current&) = delete;
   ~Current() {

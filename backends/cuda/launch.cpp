@@ -87,7 +87,9 @@ void CudaStream::do_launch(const Launch& launch) {
   }
 
   const auto enqueue = [&] {
-    return driver.cuLaunchKernel(function.handle, shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0], shape.block[1], shape.block[2], local_bytes, stream_.get(), parameters_.data(), nullptr);
+    return driver.cuLaunchKernel(function.handle, shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0],
+                                 shape.block[1], shape.block[2], local_bytes, stream_.get(),
+                                 parameters_.data(), nullptr);
   };
   // Switching contexts adds an eighth to a launch. On a thread that has none, newer drivers use the stream's.
   const bool try_without_context = launches_without_context_ && !current_context();

@@ -79,9 +79,9 @@ Fault fault_of(cl_int status) {
     case CL_BUILD_PROGRAM_FAILURE:
     case CL_COMPILE_PROGRAM_FAILURE:
     case CL_LINK_PROGRAM_FAILURE:
-    case CL_INVALID_BINARY:
+    case CL_INVALID_BINARY: return Fault::build;
     case CL_INVALID_BUILD_OPTIONS:
-    case CL_INVALID_COMPILER_OPTIONS: return Fault::build;
+    case CL_INVALID_COMPILER_OPTIONS:
     case CL_INVALID_ARG_INDEX:
     case CL_INVALID_ARG_VALUE:
     case CL_INVALID_ARG_SIZE:

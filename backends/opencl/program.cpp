@@ -25,7 +25,8 @@ void check_build(cl_int status, const char* call, cl_program program) {
   try {
     check(status, "{}", call);
   } catch (const Error& error) {
-    throw Error(Fault::build, fmt::format("{}\n{}", error.what(), log_of(program)), status);
+    const Fault fault = error.fault() == Fault::other ? Fault::build : error.fault();
+    throw Error(fault, fmt::format("{}\n{}", error.what(), log_of(program)), status);
   }
 }
 

@@ -11,14 +11,10 @@ endforeach()
 set(kernels ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/backend-contract)
 configure_file(kernels.cl ${kernels}.cl COPYONLY)
 configure_file(kernels.cu ${kernels}.cu COPYONLY)
-find_program(SLUICE_TEST_CLANG clang-22)
-find_program(SLUICE_TEST_LLC llc-22)
-if(SLUICE_TEST_CLANG AND SLUICE_TEST_LLC)
-  add_custom_command(OUTPUT ${kernels}.spv DEPENDS kernels.cl VERBATIM
-    COMMAND ${SLUICE_TEST_CLANG} --target=spirv64 -cl-std=CL1.2 -O1 -c -emit-llvm
-      ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl -o kernels.bc
-    COMMAND ${SLUICE_TEST_LLC} -O0 -mtriple=spirv64v1.2-unknown-unknown -filetype=obj kernels.bc -o ${kernels}.spv)
-  target_sources(backend-contract PRIVATE ${kernels}.spv)
+if(SLUICE_SPIRV_CLANG)
+  sluice_compile_spirv(backend-contract kernels.cl)
+  add_custom_command(TARGET backend-contract POST_BUILD VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E copy backend-contract.spv ${kernels}.spv)
 endif()
 
 sluice_discover_tests(backend-contract LABEL tbb FILTER Contract.*:TbbContract.*
@@ -40,10 +36,10 @@ function(add_opencl_contract name)
     ENVIRONMENT "SLUICE_TEST_BACKEND=opencl;${ARGN}" SKIP_REGULAR_EXPRESSION "\\[  PASSED  \\] 0 tests")
 endfunction()
 add_opencl_contract(contract_as_a_discrete_device SLUICE_OPENCL_DISCRETE=1)
-if(SLUICE_SPIRV_OPENCL)
-  add_opencl_contract(contract_with_spirv OCL_ICD_VENDORS=${SLUICE_SPIRV_OPENCL})
-  add_opencl_contract(contract_with_spirv_as_a_discrete_device OCL_ICD_VENDORS=${SLUICE_SPIRV_OPENCL}
+if(SLUICE_SPIRV_OPENCL_ENVIRONMENT)
+  add_opencl_contract(contract_with_spirv ${SLUICE_SPIRV_OPENCL_ENVIRONMENT})
+  add_opencl_contract(contract_with_spirv_as_a_discrete_device ${SLUICE_SPIRV_OPENCL_ENVIRONMENT}
     SLUICE_OPENCL_DISCRETE=1)
 else()
-  sluice_skip_test(opencl.contract_with_spirv "SLUICE_SPIRV_OPENCL names no OpenCL driver that takes SPIR-V")
+  sluice_skip_test(opencl.contract_with_spirv "${SLUICE_SPIRV_OPENCL_MISSING}")
 endif()
