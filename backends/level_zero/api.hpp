@@ -4,6 +4,7 @@
 #include <level_zero/ze_api.h>
 
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -31,7 +32,8 @@ void warn_on_failure(ze_result_t result, const char* action);
 
 template <class Structure>
 Structure tagged(ze_structure_type_t type) {
-  Structure structure{};
+  Structure structure;
+  std::memset(&structure, 0, sizeof structure);
   structure.stype = type;
   return structure;
 }

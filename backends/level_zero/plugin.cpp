@@ -7,7 +7,7 @@ namespace {
 class ZePlatform final : public Platform {
  public:
   ZePlatform(Plugin& plugin, ze_driver_handle_t driver) : plugin_(plugin), driver_(driver) {
-    ze_api_version_t api{};
+    ze_api_version_t api = ZE_API_VERSION_1_0;
     check(zeDriverGetApiVersion(driver, &api), "zeDriverGetApiVersion");
     auto properties = tagged<ze_driver_properties_t>(ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES);
     check(zeDriverGetProperties(driver, &properties), "zeDriverGetProperties");

@@ -1,6 +1,6 @@
 #include <array>
 #include <cstdlib>
-#include <optional>
+#include <memory>
 #include <thread>
 
 #include "test/level_zero_driver/native.hpp"
@@ -23,7 +23,7 @@ class TestDriver : public testing::Test {
     count = devices.size();
     ok(zeDeviceGet(driver, &count, devices.data()));
     context = new_context();
-    make.emplace(context, devices[0]);
+    make = std::make_unique<Natives>(context, devices[0]);
   }
 
   void TearDown() override {
@@ -78,7 +78,7 @@ class TestDriver : public testing::Test {
   ze_driver_handle_t driver = nullptr;
   std::array<ze_device_handle_t, 2> devices{};
   ze_context_handle_t context = nullptr;
-  std::optional<Natives> make;
+  std::unique_ptr<Natives> make;
 };
 
 TEST_F(TestDriver, StandsBehindTheValidationLayer) {
@@ -292,8 +292,8 @@ TEST_F(TestDriver, RefusesStaleForeignAndOverrunMemory) {
   expect_refused(fill(list, Natives(foreign, devices[0]).device_ints(4), 0), "another context's allocation");
   ok(zeContextDestroy(foreign));
   expect_refused(zeContextGetStatus(foreign), "no live context");
-  const ze_context_desc_t untyped{};
-  expect_refused(zeContextCreate(driver, &untyped, &foreign), "stype");
+  const auto mistyped = described<ze_context_desc_t>(ZE_STRUCTURE_TYPE_FENCE_DESC);
+  expect_refused(zeContextCreate(driver, &mistyped, &foreign), "stype");
 }
 
 TEST_F(TestDriver, RefusesTwoThreadsOnOneList) {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cstring>
 #include <fstream>
 #include <functional>
 #include <iterator>
@@ -17,7 +18,8 @@ inline void ok(ze_result_t result) {
 
 template <class Structure>
 Structure described(ze_structure_type_t type) {
-  Structure structure{};
+  Structure structure;
+  std::memset(&structure, 0, sizeof structure);
   structure.stype = type;
   return structure;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <condition_variable>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <mutex>
 #include <span>
@@ -53,7 +54,7 @@ Structure& typed(Structure* structure, ze_structure_type_t type) {
 template <class Structure>
 Structure& cleared(Structure* structure, ze_structure_type_t type) {
   void* next = typed(structure, type).pNext;
-  *structure = {};
+  std::memset(structure, 0, sizeof *structure);
   structure->stype = type;
   structure->pNext = next;
   return *structure;

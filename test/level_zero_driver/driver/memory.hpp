@@ -38,7 +38,7 @@ struct Image : Object {
 
 struct Sampler : Object {
   static constexpr const char* name = "sampler";
-  ze_sampler_desc_t description{};
+  ze_sampler_desc_t description;
 };
 
 }  // namespace test_driver

@@ -34,6 +34,7 @@ class Reader {
       rest = rest.subspan(length);
     }
     std::vector<Signature> signatures;
+    signatures.reserve(kernels_.size());
     for (auto& [id, signature] : kernels_) signatures.push_back(std::move(signature));
     return signatures;
   }
