@@ -56,7 +56,7 @@ def layer_fault(file, included):
     if is_public(file) and not is_public(included):
         return "a public header includes a private one"
     if own in ("tools", "examples"):
-        return None if other == own or is_public(included) else f"{own} may include public headers only"
+        return None if other in (own, "examples") or is_public(included) else f"{own} may not see private headers"
     if other not in LAYERS or LAYERS.index(other) > LAYERS.index(own):
         return f"{other} is above {own}"
     return None
