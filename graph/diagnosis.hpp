@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/command.hpp"
+
+/// Looking at the unfinished part of the graph, to explain it to a person.
+namespace sluice::graph {
+
+/// Such as `kernel "scale" (solver.cpp:40)`.
+std::string label_of(Command& command);
+
+/// A live host accessor, and the commands from it to one that is awaited.
+struct Blockage {
+  std::vector<CommandRef> chain;
+
+  std::string report() const;
+};
+
+/// The shortest chain from a granted host accessor to one of `awaited`. With `holder`, only that thread's
+/// accessors count. Takes time in proportion to the commands that a wait would have to see run.
+std::optional<Blockage> find_blockage(std::span<const PassiveRef> awaited, std::optional<unsigned> holder);
+
+struct Activity {
+  std::size_t unfinished = 0;
+  /// Some command is on a worker or a device, or about to be.
+  bool computing = false;
+  bool host_tasks = false;
+};
+
+/// What the unfinished commands among `leaves`, or before them, are doing now.
+Activity survey(std::span<const PassiveRef> leaves);
+
+/// Announces to `observer` every unfinished command among `leaves` or before them, and their edges.
+void replay_unfinished(std::span<const PassiveRef> leaves, Observer& observer);
+
+}  // namespace sluice::graph

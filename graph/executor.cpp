@@ -1,0 +1,266 @@
+#include "graph/executor.hpp"
+
+// Core types and threads per core are a preview before oneTBB 2021.9; the library always has them.
+#define TBB_PREVIEW_TASK_ARENA_CONSTRAINTS_EXTENSION 1
+
+#include <oneapi/tbb/flow_graph.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+#include <oneapi/tbb/task_scheduler_observer.h>
+
+#include <algorithm>
+#include <cfenv>
+#include <optional>
+#include <vector>
+
+#include "graph/cascade.hpp"
+#include "graph/thread_pool.hpp"
+#include "graph/waiter.hpp"
+
+namespace sluice::graph {
+namespace {
+
+namespace flow = tbb::flow;
+
+/// Ready work that nobody has touched for this long gets the stand-in.
+constexpr std::chrono::microseconds tick{1000};
+constexpr int ticks_until_dormant = 50;
+
+/// A concurrency that marks an executor in the application's arena.
+constexpr int application_arena = 0;
+
+struct Registry {
+  std::mutex mutex;
+  std::vector<Executor*> executors;
+};
+
+Registry& registry() {
+  static Registry& instance = *new Registry;
+  return instance;
+}
+
+tbb::task_arena::constraints constraints_of(const Placement& placement) {
+  tbb::task_arena::constraints constraints(placement.numa_node, placement.concurrency);
+  constraints.core_type = placement.core_type;
+  constraints.max_threads_per_core = placement.threads_per_core;
+  return constraints;
+}
+
+tbb::task_arena::priority priority_of(const Placement& placement) {
+  switch (placement.priority) {
+    case Placement::Priority::low: return tbb::task_arena::priority::low;
+    case Placement::Priority::high: return tbb::task_arena::priority::high;
+    case Placement::Priority::normal: break;
+  }
+  return tbb::task_arena::priority::normal;
+}
+
+/// Keeps a task_group's wait going by a task that never runs, and ends it by dropping that task.
+class GroupExit final : public Waiter::Exit {
+ public:
+  explicit GroupExit(tbb::task_group& group) : handle_(group.defer([] {})) {}
+  void take() override { const tbb::task_handle last = std::move(handle_); }  // *this may die with it.
+
+ private:
+  tbb::task_handle handle_;
+};
+
+}  // namespace
+
+/// All that an executor holds of TBB.
+class Executor::Arena final : private tbb::task_scheduler_observer {
+ public:
+  Arena(Executor& executor, std::unique_ptr<tbb::task_arena> arena)
+      : task_scheduler_observer(*arena), executor_(executor), arena_(std::move(arena)) {
+    // TBB imposes a context's floating-point mode on its tasks, and would take the caller's.
+    std::fenv_t callers;
+    std::fegetenv(&callers);
+    std::fesetenv(FE_DFL_ENV);
+    context_.capture_fp_settings();
+    std::fesetenv(&callers);
+
+    arena_->execute([&] { graph_ = std::make_unique<flow::graph>(context_); });
+    node_ = std::make_unique<Node>(*graph_, flow::unlimited, [&executor](Command* command) {
+      executor.run_chain(*command);
+      return flow::continue_msg{};
+    });
+    executor_.slots_.store(arena_->max_concurrency());
+    observe(true);
+  }
+
+  ~Arena() override {
+    graph_->wait_for_all();
+    observe(false);
+    executor_.workers_.store(0);
+  }
+
+  void put(Command& command) { node_->try_put(&command); }
+  void run_until_idle() { graph_->wait_for_all(); }
+
+  void host(Waiter& waiter) {
+    const std::thread::id caller = std::this_thread::get_id();
+    arena_->execute([&] {
+      // If a worker took the last slot first, TBB runs this on another thread, which must not wait.
+      if (std::this_thread::get_id() != caller) return;
+      tbb::task_group_context isolated(tbb::task_group_context::isolated);
+      tbb::task_group group(isolated);
+      GroupExit exit(group);
+      waiter.leave_by(exit);
+      Guest* outer = std::exchange(Guest::current(), &waiter);
+      group.wait();
+      Guest::current() = outer;
+    });
+  }
+
+ private:
+  using Node = flow::function_node<Command*, flow::continue_msg>;
+
+  void on_scheduler_entry(bool is_worker) override { executor_.workers_ += is_worker ? 1 : 0; }
+  void on_scheduler_exit(bool is_worker) override { executor_.workers_ -= is_worker ? 1 : 0; }
+
+  Executor& executor_;
+  std::unique_ptr<tbb::task_arena> arena_;
+  // Isolated, so that the application's cancellation does not reach commands.
+  tbb::task_group_context context_{tbb::task_group_context::isolated,
+                                   tbb::task_group_context::concurrent_wait};
+  std::unique_ptr<flow::graph> graph_;
+  std::unique_ptr<Node> node_;
+};
+
+Executor::Executor(Placement placement) : placement_(placement) {}
+
+Executor& Executor::shared(Placement placement) {
+  const auto limit = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  const int wanted = std::exchange(placement.concurrency, -1);
+  const int available = tbb::info::default_concurrency(constraints_of(placement));
+  placement.concurrency = static_cast<int>(std::min<std::size_t>(limit, available));
+  if (wanted > 0) placement.concurrency = std::min(placement.concurrency, wanted);
+
+  const std::lock_guard lock(registry().mutex);
+  for (Executor* executor : registry().executors) {
+    if (executor->placement_ == placement) return *executor;
+  }
+  return *registry().executors.emplace_back(new Executor(placement));
+}
+
+std::shared_ptr<Executor> Executor::dedicated(const ArenaEntry& enter) {
+  std::unique_ptr<tbb::task_arena> attached;
+  enter([&] { attached = std::make_unique<tbb::task_arena>(tbb::task_arena::attach{}); });
+  auto* executor = new Executor({.concurrency = application_arena});
+  executor->arena_.store(new Arena(*executor, std::move(attached)));
+  {
+    const std::lock_guard lock(registry().mutex);
+    registry().executors.push_back(executor);
+  }
+  // The last reference may go on one of the arena's own threads.
+  return {executor, [](Executor* unused) { ThreadPool::instance().post([unused] { unused->stop(); }); }};
+}
+
+void Executor::stop_all() {
+  const std::lock_guard lock(registry().mutex);
+  for (Executor* executor : registry().executors) executor->stop();
+}
+
+Executor::Arena& Executor::arena() {
+  if (Arena* running = arena_.load(std::memory_order_acquire)) [[likely]] {
+    return *running;
+  }
+  const std::lock_guard lock(mutex_);
+  if (!arena_.load()) {
+    // After a shutdown the application's arena is not ours any more, so one of its size takes its place.
+    Placement placement = placement_;
+    if (placement.concurrency == application_arena) placement.concurrency = slots_.load();
+    auto arena = std::make_unique<tbb::task_arena>(constraints_of(placement), 1, priority_of(placement));
+    arena_.store(new Arena(*this, std::move(arena)), std::memory_order_release);
+  }
+  return *arena_.load();
+}
+
+void Executor::stop() {
+  std::unique_lock lock(mutex_);
+  if (std::exchange(stopping_, true)) return;
+  call_.notify_one();
+  std::thread stand_in = std::move(stand_in_);
+  lock.unlock();
+  if (stand_in.joinable()) stand_in.join();
+
+  const std::unique_ptr<Arena> arena(arena_.exchange(nullptr));
+  while (guests_.load() != 0) std::this_thread::yield();
+  lock.lock();
+  stopping_ = false;
+  dormant_.store(true);
+  lock.unlock();
+}
+
+void Executor::spawn(Command& command) {
+  Arena& running = arena();
+  spawned_.fetch_add(1);
+  if (dormant_.load()) [[unlikely]] {
+    const std::lock_guard lock(mutex_);
+    dormant_.store(false);
+    if (!stand_in_.joinable()) stand_in_ = std::thread(&Executor::stand_in, this);
+    call_.notify_one();
+  }
+  running.put(command);
+}
+
+void Executor::run_chain(Command& first) {
+  started_.fetch_add(1);
+  auto* waiter = static_cast<Waiter*>(Guest::current());
+  for (Command* command = &first; command; command = Cascade::run(*command)) {
+    // Somebody else's kernel may take any time, so a waiter gives its slot to the stand-in instead.
+    if (waiter && (waiter->done() || !waiter->needs(*command))) {
+      waiter->leave();
+      return spawn(*command);
+    }
+  }
+}
+
+bool Executor::take_slot() {
+  int guests = guests_.load();
+  do {
+    if (guests > 0 && guests + std::max(workers_.load(), 0) >= slots_.load()) return false;
+  } while (!guests_.compare_exchange_weak(guests, guests + 1));
+  return true;
+}
+
+void Executor::help(Waiter& waiter) {
+  if (waiter.done() || !take_slot()) return;
+  if (Arena* running = arena_.load()) running->host(waiter);
+  leave_slot();
+  if (!waiter.done()) summon_stand_in();
+}
+
+void Executor::summon_stand_in() {
+  const std::lock_guard lock(mutex_);
+  summoned_ = true;
+  call_.notify_one();
+}
+
+void Executor::stand_in() {
+  prepare_runtime_thread("sluice-stand-in");
+  std::unique_lock lock(mutex_);
+  for (int quiet_ticks = 0; !stopping_;) {
+    const std::uint64_t spawned = spawned_.load();
+    const std::uint64_t started = started_.load();
+    call_.wait_for(lock, tick, [&] { return summoned_ || stopping_; });
+
+    const bool neglected = spawned != started && started_.load() == started;
+    if ((std::exchange(summoned_, false) || neglected) && take_slot()) {
+      lock.unlock();
+      if (Arena* running = arena_.load()) running->run_until_idle();
+      leave_slot();
+      lock.lock();
+    }
+
+    quiet_ticks = spawned_.load() == started ? quiet_ticks + 1 : 0;
+    if (quiet_ticks < ticks_until_dormant) continue;
+    quiet_ticks = 0;
+    dormant_.store(true);
+    if (!has_queued()) call_.wait(lock, [&] { return !dormant_.load() || summoned_ || stopping_; });
+    dormant_.store(false);
+  }
+}
+
+}  // namespace sluice::graph

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "graph/command.hpp"
+
+namespace sluice::graph {
+
+/// A native stream and the commands in flight on it, numbered by tickets in the stream's order.
+///
+/// A lane learns that commands have ended only at markers, and records a marker only where somebody may
+/// ask: after a watched command, on demand, and now and then to keep the list short.
+class Lane : public std::enable_shared_from_this<Lane> {
+ public:
+  using Ticket = std::uint64_t;
+
+  Lane(std::shared_ptr<backend::Context> context, std::unique_ptr<backend::Stream> stream,
+       backend::StreamTiming timing);
+
+  /// For its native handle. Only the lane enqueues.
+  backend::Stream& stream() const { return *stream_; }
+
+  /// Enqueues a ready command, without blocking: what might block goes to a thread of the pool.
+  void issue(Command& command, Cascade& cascade);
+
+  /// Ends the commands up to `command`, which has begun here, waiting for the device on this thread.
+  void wait(const Command& command) { wait(command.extras_->ticket); }
+  /// Ends the commands up to `ticket` if the device is done with them.
+  void poll(Ticket ticket);
+  /// Has a thread of the pool end the commands up to `ticket`.
+  void watch(Ticket ticket);
+
+  /// Null if the lane has failed to record one.
+  std::shared_ptr<backend::Marker> marker_of(Command& command);
+
+  bool idle() const { return issued_.load() == retired_.load(); }
+  bool ends_with(const Command& command) const { return command.extras_->ticket == issued_.load(); }
+
+ private:
+  /// Covers the commands after the checkpoint before it, up to `ticket`.
+  struct Checkpoint {
+    Ticket ticket = 0;
+    std::shared_ptr<backend::Marker> marker;
+    /// Why there is no marker.
+    std::exception_ptr error;
+  };
+  enum class Patience { poll, wait };
+
+  void enqueue(Command& command, Cascade& cascade);
+  void order_after_predecessors(Command& command);
+  bool full() const { return issued_.load() - retired_.load() >= depth_; }
+  bool might_block(const Command& command) const;
+  void issue_deferred();
+  void return_stream();
+
+  void record_checkpoint();
+  std::optional<Checkpoint> checkpoint_covering(Ticket ticket);
+  void wait(Ticket ticket);
+  bool advance(const Checkpoint& goal, Patience patience);
+  void advance_oldest();
+  void retire(const Checkpoint& checkpoint, const std::exception_ptr& error, Cascade& cascade);
+
+  std::shared_ptr<backend::Context> context_;
+  std::unique_ptr<backend::Stream> stream_;
+  const backend::StreamTiming timing_;
+  const std::size_t depth_;
+
+  /// Never held across a backend call.
+  std::mutex mutex_;
+  /// Whoever sets this is the one thread that may call the stream.
+  bool stream_taken_ = false;
+  std::deque<Command*> deferred_;
+  std::deque<Command*> in_flight_;
+  std::deque<Checkpoint> checkpoints_;
+  std::atomic<Ticket> issued_{0};
+  std::atomic<Ticket> retired_{0};
+  Ticket marked_ = 0;
+  /// Somebody is waiting for the stream's holder to record a marker.
+  bool marker_wanted_ = false;
+  /// How far the watcher is to go.
+  Ticket wanted_ = 0;
+  bool watching_ = false;
+  FailureRef last_failure_;
+};
+
+}  // namespace sluice::graph

@@ -1,0 +1,55 @@
+#include "graph/lane_set.hpp"
+
+#include <algorithm>
+
+namespace sluice::graph {
+
+LaneSet::LaneSet(std::shared_ptr<backend::Context> context, backend::Device& device, Policy policy,
+                 backend::StreamTiming timing)
+    : context_(std::move(context)),
+      device_(device),
+      policy_(policy),
+      timing_(observer() ? backend::StreamTiming::on : timing) {}
+
+LaneSet::LaneSet(std::shared_ptr<backend::Context> context, std::unique_ptr<backend::Stream> adopted)
+    : context_(std::move(context)),
+      device_(adopted->device()),
+      policy_(Policy::single),
+      timing_(backend::StreamTiming::off) {
+  lanes_[0] = std::make_shared<Lane>(context_, std::move(adopted), timing_);
+}
+
+const std::shared_ptr<Lane>& LaneSet::lane(std::size_t index) {
+  if (!lanes_[index]) {
+    lanes_[index] = std::make_shared<Lane>(context_, context_->create_stream(device_, timing_), timing_);
+  }
+  return lanes_[index];
+}
+
+std::shared_ptr<Lane> LaneSet::home() {
+  const std::lock_guard lock(mutex_);
+  return lane(0);
+}
+
+std::shared_ptr<Lane> LaneSet::choose(Command& command) {
+  const std::lock_guard lock(mutex_);
+  const Traffic traffic = command.extras_->traffic;
+  if (policy_ == Policy::single || traffic == Traffic::native) return lane(0);
+  if (traffic != Traffic::compute) return lane(compute_lanes + (traffic == Traffic::upload ? 0 : 1));
+
+  // Straight behind a predecessor, the stream's own order is all the synchronization needed.
+  const auto compute = std::span(lanes_).first<compute_lanes>();
+  for (const Predecessor& edge : command.predecessors_) {
+    const Command& before = *edge.command;
+    if (before.ended() || !before.lane()->ends_with(before)) continue;
+    const std::shared_ptr<Lane>& theirs = before.extras_->lane;
+    const bool borrowable = policy_ == Policy::borrow && &theirs->stream().device() == &device_;
+    if (borrowable || std::ranges::find(compute, theirs) != compute.end()) return theirs;
+  }
+  for (std::size_t index = 0; index < compute_lanes; ++index) {
+    if (lane(index)->idle()) return lanes_[index];
+  }
+  return lanes_[turn_++ % compute_lanes];
+}
+
+}  // namespace sluice::graph

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <mutex>
+
+#include "graph/lane.hpp"
+
+namespace sluice::graph {
+
+/// The lanes of one queue on one device, made as they are needed.
+class LaneSet {
+ public:
+  enum class Policy {
+    /// One lane for everything.
+    single,
+    /// Several for kernels, and one for each direction of transfer.
+    spread,
+    /// As spread, but a small command follows its predecessor onto another set's lane.
+    borrow,
+  };
+
+  LaneSet(std::shared_ptr<backend::Context> context, backend::Device& device, Policy policy,
+          backend::StreamTiming timing);
+  /// A single lane around the application's own queue.
+  LaneSet(std::shared_ptr<backend::Context> context, std::unique_ptr<backend::Stream> adopted);
+
+  backend::Context& context() const { return *context_; }
+
+  /// The lane whose stream stands for the queue in interop.
+  std::shared_ptr<Lane> home();
+
+  /// For a command that is ready.
+  std::shared_ptr<Lane> choose(Command& command);
+
+  /// How to route a copy of this size: small ones are not worth a marker between lanes.
+  static Traffic traffic_for(Traffic direction, std::size_t bytes) {
+    return bytes < 65536 ? Traffic::compute : direction;
+  }
+
+ private:
+  static constexpr std::size_t compute_lanes = 4;
+
+  const std::shared_ptr<Lane>& lane(std::size_t index);
+
+  const std::shared_ptr<backend::Context> context_;
+  backend::Device& device_;
+  const Policy policy_;
+  const backend::StreamTiming timing_;
+  std::mutex mutex_;
+  std::array<std::shared_ptr<Lane>, compute_lanes + 2> lanes_;
+  std::size_t turn_ = 0;
+};
+
+}  // namespace sluice::graph

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+
+#include "graph/observer.hpp"
+
+namespace sluice::graph {
+
+/// CommandFacts that own their name.
+struct Description {
+  CommandFacts facts;
+  std::string name;
+  /// The memory object, as a person would name it.
+  std::string subject;
+};
+
+/// What a command does. It is destroyed, under no lock, just before its command ends.
+class Work {
+ public:
+  Work() = default;
+  Work(const Work&) = delete;
+  Work& operator=(const Work&) = delete;
+  virtual ~Work() = default;
+
+  /// A device command enqueues on `stream`; all others get null. Throwing fails the command.
+  virtual void run(backend::Stream* stream) = 0;
+
+  /// Whether run may keep its thread waiting. Asked of device commands only.
+  virtual bool may_block(const backend::Stream&) const { return false; }
+
+  /// Adds to the kind and the location. May be called from another thread while the work runs.
+  virtual void describe(Description&) const {}
+
+  /// For a host accessor: the thread_number() of the thread that made it. Otherwise zero.
+  virtual unsigned holder() const { return 0; }
+};
+
+}  // namespace sluice::graph
