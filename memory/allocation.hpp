@@ -1,0 +1,43 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+#include "graph/pending_set.hpp"
+#include "memory/site.hpp"
+
+namespace sluice::memory {
+
+/// A memory object's place at one site, or on the host. It lasts as long as its record, through any number
+/// of evictions, so commands may point to it.
+struct Allocation {
+  /// A command that has to run before `range` can be used here.
+  struct Arrival {
+    graph::CommandRef command;
+    backend::ByteRange range;
+  };
+
+  graph::Place place() const { return site ? &site->device() : nullptr; }
+
+  /// Null for the host.
+  std::shared_ptr<Site> site;
+  /// Set by an alloca command and reset by a release. Only the commands between them may look.
+  std::unique_ptr<backend::Memory> memory;
+  /// Orders allocations for eviction.
+  std::atomic<std::uint64_t> last_use{0};
+
+  // The rest is guarded by the record's lock.
+
+  /// The latest alloca or release, until it is known to have succeeded.
+  graph::CommandRef lifetime_event;
+  graph::CommandId alloca_id{};
+  std::vector<Arrival> arrivals;
+  /// Not kept for the host, whose allocation is never evicted.
+  graph::PendingSet users;
+  /// Whether its device's budget counts it now, and whether it has ever been evicted.
+  bool budgeted = false;
+  bool evicted = false;
+};
+
+}  // namespace sluice::memory

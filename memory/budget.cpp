@@ -1,0 +1,113 @@
+#include "memory/budget.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "backends/support/environment.hpp"
+#include "graph/wait.hpp"
+#include "memory/record.hpp"
+
+namespace sluice::memory {
+
+Budget& Budget::of(backend::Context& context, backend::Device& device) {
+  static std::mutex mutex;
+  static auto& budgets = *new std::map<const backend::Device*, Budget*>;
+  const std::lock_guard lock(mutex);
+  Budget*& budget = budgets[&device];
+  if (!budget) {
+    const std::size_t physical = device.info().global_memory_bytes;
+    const std::size_t total = std::min(physical, environment_size("SLUICE_DEVICE_MEMORY").value_or(physical));
+    budget = new Budget(total, std::min(total, context.free_memory(device).value_or(total)));
+  }
+  return *budget;
+}
+
+bool Budget::fits(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  return used_ + bytes <= capacity_;
+}
+
+std::vector<Budget::Candidate> Budget::least_recently_used() {
+  std::vector<Candidate> candidates;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [allocation, tenant] : tenants_) {
+    if (auto record = tenant.record.lock()) {
+      candidates.push_back(
+          {std::move(record), allocation, allocation->last_use.load(std::memory_order_relaxed)});
+    }
+  }
+  std::ranges::sort(candidates, {}, &Candidate::last_use);
+  return candidates;
+}
+
+void Budget::make_room(std::size_t bytes, const std::function<bool(const Record&)>& needed,
+                       Submission& submission) {
+  if (fits(bytes)) return;
+  const std::vector<Candidate> candidates = least_recently_used();
+  for (const Eviction when : {Eviction::if_idle, Eviction::after_its_users}) {
+    for (const Candidate& candidate : candidates) {
+      if (needed(*candidate.record)) continue;
+      if (candidate.record->evict(*candidate.allocation, when, submission) && fits(bytes)) return;
+    }
+  }
+}
+
+bool Budget::evict_one_idle() {
+  for (const Candidate& candidate : least_recently_used()) {
+    graph::CommandRef release;
+    {
+      Submission submission(nullptr, {});
+      release = candidate.record->evict(*candidate.allocation, Eviction::if_idle, submission);
+    }
+    if (!release) continue;
+    graph::wait_quietly(*release);
+    if (release->succeeded()) return true;
+  }
+  return false;
+}
+
+void Budget::admit(Record& record, Allocation& allocation, graph::Command* alloca_command) {
+  const auto follow = [&](graph::Command& earlier) {
+    const graph::EdgeReason reason{
+        graph::EdgeReason::Cause::memory, graph::AccessMode::discard, record.id(), {}};
+    if (alloca_command) alloca_command->depend_on(earlier, reason, graph::OnFailure::run);
+  };
+  const std::lock_guard lock(mutex_);
+  allocation.budgeted = true;
+  tenants_[&allocation] = {record.weak_from_this(), record.bytes()};
+  used_ += record.bytes();
+
+  bool waits = waiting_for_room_ && !waiting_for_room_->ended();
+  if (waits) follow(*waiting_for_room_);
+  while (!departures_.empty() && (departures_.front().release->ended() || used_ + departing_ > capacity_)) {
+    if (!departures_.front().release->ended()) {
+      follow(*departures_.front().release);
+      waits = true;
+    }
+    departing_ -= departures_.front().bytes;
+    departures_.pop_front();
+  }
+  if (waits && alloca_command) waiting_for_room_ = graph::PassiveRef(*alloca_command);
+}
+
+void Budget::dismiss(Allocation& allocation, graph::Command* release) {
+  const std::lock_guard lock(mutex_);
+  allocation.budgeted = false;
+  const std::size_t bytes = tenants_.extract(&allocation).mapped().bytes;
+  used_ -= bytes;
+  if (!release) return;
+  departures_.push_back({graph::PassiveRef(*release), bytes});
+  departing_ += bytes;
+}
+
+void Budget::charge(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  used_ += bytes;
+}
+
+void Budget::refund(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  used_ -= bytes;
+}
+
+}  // namespace sluice::memory

@@ -1,0 +1,47 @@
+#include "memory/coherence.hpp"
+
+namespace sluice::memory {
+
+const RangeSet& Coherence::valid(Slot slot) const {
+  static const RangeSet& nothing = *new RangeSet;
+  return slot < slots() ? holdings_[slot].valid : nothing;
+}
+
+void Coherence::apply(const Change& change) {
+  if (change.slot >= slots()) holdings_.resize(change.slot + 1);
+  Holding& holding = holdings_[change.slot];
+  RangeSet& on_host = holdings_[host_slot].valid;
+  switch (change.kind) {
+    case Change::Kind::link:
+      linked_ = change.slot;
+      mapped_ = on_host;
+      [[fallthrough]];
+    case Change::Kind::allocate: holding.allocated = true; break;
+    case Change::Kind::release: holding = {}; break;
+    case Change::Kind::write:
+      for (Holding& other : holdings_) other.valid = other.valid - change.ranges;
+      [[fallthrough]];
+    case Change::Kind::copy_in: holding.valid = holding.valid | change.ranges; break;
+    case Change::Kind::map:
+      mapped_ = mapped_ | change.ranges;
+      on_host = on_host | (change.ranges & holding.valid);
+      break;
+    case Change::Kind::unmap:
+      mapped_ = mapped_ - change.ranges;
+      holding.valid = holding.valid | (change.ranges & on_host);
+      break;
+  }
+}
+
+bool Coherence::serves(Slot slot, ByteRange range, bool writes) const {
+  if (!allocated(slot) || !holdings_[slot].valid.contains(range)) return false;
+  if (slot == linked_ && mapped_.overlaps(range)) return false;
+  if (!writes) return true;
+  if (slot == host_slot && linked_ && !mapped_.contains(range)) return false;
+  for (Slot other = 0; other < slots(); ++other) {
+    if (other != slot && holdings_[other].valid.overlaps(range)) return false;
+  }
+  return true;
+}
+
+}  // namespace sluice::memory

@@ -1,0 +1,291 @@
+// Ordering the commands that use a memory object. Moving its data is in record_transfers.cpp.
+#include "memory/record.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+
+namespace sluice::memory {
+
+using graph::AccessMode;
+using graph::Command;
+using graph::EdgeReason;
+
+namespace {
+
+graph::MemoryId next_id() {
+  static std::atomic<std::uint32_t> last{0};
+  return graph::MemoryId{last.fetch_add(1, std::memory_order_relaxed) + 1};
+}
+
+}  // namespace
+
+/// Holds all of a command's records at once, so that two commands are in the same order in each.
+class Record::Locks {
+ public:
+  explicit Locks(std::span<const Requirement> requirements) {
+    for (const Requirement& requirement : requirements) records_.push_back(requirement.record);
+    if (records_.size() > 1) {
+      std::sort(records_.begin(), records_.end(), std::less<>());
+      records_.erase(std::unique(records_.begin(), records_.end()), records_.end());
+    }
+    for (Record* record : records_) record->lock_.lock();
+  }
+  ~Locks() {
+    for (Record* record : records_) record->lock_.unlock();
+  }
+
+ private:
+  boost::container::small_vector<Record*, 8> records_;
+};
+
+Record::Record(std::size_t bytes, HostStorage host, graph::SourceLocation where,
+               std::optional<backend::ImageLayout> image)
+    : recovered_at_(graph::current_epoch()),
+      id_(next_id()),
+      bytes_(bytes),
+      uses_(bytes),
+      host_(std::move(host)),
+      where_(where),
+      image_(image) {
+  if (host_.initialized) journal_.assume({Change::Kind::write, host_slot, RangeSet(ByteRange{0, bytes})});
+  if (graph::Observer* observer = graph::observer()) replay(*observer);
+}
+
+void Record::replay(graph::Observer& observer) const {
+  observer.memory_created(id_, bytes_, where_);
+  if (const std::string given = name(); !given.empty()) observer.memory_named(id_, given);
+}
+
+void Record::set_name(std::string name) {
+  if (graph::Observer* observer = graph::observer()) observer->memory_named(id_, name);
+  const std::lock_guard lock(name_lock_);
+  name_.swap(name);
+}
+
+std::string Record::name() const {
+  const std::lock_guard lock(name_lock_);
+  return name_;
+}
+
+std::string Record::label() const {
+  const char* noun = image_ ? "image" : "buffer";
+  if (const std::string given = name(); !given.empty()) return fmt::format("{} \"{}\"", noun, given);
+  const auto number = static_cast<std::uint32_t>(id_);
+  if (!where_.file) return fmt::format("{} {}", noun, number);
+  return fmt::format("{} {} (from {}:{})", noun, number, where_.file, where_.line);
+}
+
+void Record::adopt(Site& site, std::unique_ptr<backend::Memory> memory, Command* ready) {
+  const std::lock_guard lock(lock_);
+  active_ = slot_of(&site);
+  Allocation& allocation = *allocations_[active_];
+  allocation.memory = std::move(memory);
+  if (ready) allocation.lifetime_event = graph::CommandRef(*ready);
+  journal_.assume({Change::Kind::allocate, active_, {}});
+  journal_.assume({Change::Kind::write, active_, RangeSet(ByteRange{0, bytes_})});
+  report_allocations();
+}
+
+Slot Record::slot_of(Site* site) {
+  for (Slot slot = 0; slot < allocations_.size(); ++slot) {
+    if (allocations_[slot]->site.get() == site) return slot;
+  }
+  allocations_.push_back(&device_allocations_.emplace_back());
+  allocations_.back()->site = site->shared_from_this();
+  return allocations_.size() - 1;
+}
+
+Allocation& Record::allocation_at(Site* site) {
+  const std::lock_guard lock(lock_);
+  return *allocations_[slot_of(site)];
+}
+
+void Record::submit(Command& command, std::span<const Requirement> requirements, Submission& submission) {
+  make_room(requirements, submission);
+  const Locks locks(requirements);
+  for (const Requirement& requirement : requirements) requirement.record->recover(submission);
+  for (const Requirement& requirement : requirements) requirement.record->prepare(requirement, submission);
+  submission.enter(command);
+  for (const Requirement& requirement : requirements)
+    requirement.record->add_use(command, requirement, submission);
+}
+
+void Record::make_room(std::span<const Requirement> requirements, Submission& submission) {
+  Site* site = nullptr;
+  std::size_t needed = 0;
+  std::size_t missing = 0;
+  for (std::size_t i = 0; i < requirements.size(); ++i) {
+    const Requirement& requirement = requirements[i];
+    const auto same = [&](const Requirement& other) {
+      return other.record == requirement.record && other.site;
+    };
+    if (!requirement.site || std::ranges::any_of(requirements.first(i), same)) continue;
+    site = requirement.site;
+    Record& record = *requirement.record;
+    const std::lock_guard lock(record.lock_);
+    const Slot slot = record.slot_of(site);
+    const bool present = record.planned().allocated(slot);
+    if (present ? !record.allocations_[slot]->budgeted : record.would_link(*site)) continue;
+    needed += record.bytes_;
+    if (!present) missing += record.bytes_;
+  }
+  if (missing == 0) return;
+
+  if (needed > site->budget().total()) {
+    throw backend::Error(
+        backend::Fault::out_of_memory,
+        fmt::format("the command group needs {} bytes of buffers and images at once, and {} has {}", needed,
+                    site->device().info().name, site->budget().total()));
+  }
+  const auto required = [&](const Record& record) {
+    return std::ranges::find(requirements, &record, &Requirement::record) != requirements.end();
+  };
+  site->budget().make_room(missing, required, submission);
+}
+
+void Record::add_use(Command& command, const Requirement& requirement, Submission& submission) {
+  const Slot slot = slot_of(requirement.site);
+  Allocation& allocation = *allocations_[slot];
+  const ByteRange extent = requirement.extent;
+  const EdgeReason reason{EdgeReason::Cause::memory, requirement.mode, id_, extent};
+  bool changed = std::exchange(active_, slot) != slot;
+
+  order_after_arrivals(command, allocation, reason, submission);
+  uses_.order_after_writers(command, reason);
+  if (requirement.writes()) {
+    uses_.order_after_readers(command, reason);
+    uses_.set_writer(command, extent, submission);
+    written_.store(true, std::memory_order_relaxed);
+    // Transfers count as readers, so whoever follows this writer follows them too.
+    for (Allocation* other : allocations_) {
+      std::erase_if(other->arrivals, [&](const Allocation::Arrival& arrival) {
+        if (!extent.contains(arrival.range)) return false;
+        submission.dropped().emplace_back(*arrival.command);
+        return true;
+      });
+    }
+    if (!planned().serves(slot, requirement.box.bounds(), true) && requirement.box.bytes() != 0) {
+      journal_.plan(command, {Change::Kind::write, slot, RangeSet(requirement.box)}, submission);
+      changed = true;
+    }
+  } else {
+    uses_.add_reader(command, extent, submission);
+  }
+  if (allocation.site) allocation.users.add(command, submission.dropped());
+  if (allocation.budgeted)
+    allocation.last_use.store(allocation.site->budget().tick(), std::memory_order_relaxed);
+
+  if (graph::Observer* observer = graph::observer()) {
+    observer->access_declared(command.id(), id_, requirement.mode, requirement.box.bounds(),
+                              requirement.where);
+    if (changed) report_allocations();
+  }
+}
+
+void Record::order_after_arrivals(Command& command, Allocation& allocation, const EdgeReason& reason,
+                                  Submission& submission) {
+  if (allocation.lifetime_event) {
+    command.depend_on(*allocation.lifetime_event, reason, graph::OnFailure::skip);
+    if (allocation.lifetime_event->succeeded()) submission.replace(allocation.lifetime_event, {});
+  }
+  std::erase_if(allocation.arrivals, [&](const Allocation::Arrival& arrival) {
+    if (arrival.range.overlaps(reason.range))
+      command.depend_on(*arrival.command, reason, graph::OnFailure::skip);
+    if (!arrival.command->succeeded()) return false;
+    submission.dropped().emplace_back(*arrival.command);
+    return true;
+  });
+}
+
+// A failure stops what depends on it until the program has been told. From then on the object holds what
+// the last commands that succeeded left in it, which is known once no change is under way.
+void Record::recover(Submission& submission) {
+  const graph::Epoch epoch = graph::current_epoch();
+  if (recovered_at_ == epoch) [[likely]] {
+    return;
+  }
+  bool failed = false;
+  bool unsettled = false;
+  bool untold = false;
+  const auto inspect = [&](Command& command) {
+    if (!command.ended()) {
+      unsettled = true;
+    } else if (command.failure()) {
+      failed = true;
+      untold = untold || !command.failure()->acknowledged_by(epoch);
+    }
+  };
+  journal_.for_each_command(inspect);
+  uses_.for_each_writer(inspect);
+  if (unsettled) return;
+  recovered_at_ = epoch;
+  if (failed && !untold) undo_failures(submission);
+}
+
+void Record::undo_failures(Submission& submission) {
+  journal_.undo_failures(submission);
+  uses_.forget_writers(submission);
+  for (Slot slot = 0; slot < allocations_.size(); ++slot) {
+    Allocation& allocation = *allocations_[slot];
+    for (Allocation::Arrival& arrival : allocation.arrivals) submission.replace(arrival.command, {});
+    allocation.arrivals.clear();
+    const graph::CommandRef& event = allocation.lifetime_event;
+    if (event && event->ended()) submission.replace(allocation.lifetime_event, {});
+    if (allocation.budgeted && !planned().allocated(slot))
+      allocation.site->budget().dismiss(allocation, nullptr);
+    if (!allocation.budgeted && allocation.evicted && planned().allocated(slot)) {
+      allocation.site->budget().admit(*this, allocation, nullptr);
+    }
+  }
+  report_allocations();
+}
+
+void Record::forget_failures() {
+  Submission submission(nullptr, where_);
+  const std::lock_guard lock(lock_);
+  bool failed = false;
+  const auto inspect = [&](Command& command) { failed = failed || !command.succeeded(); };
+  journal_.for_each_command(inspect);
+  uses_.for_each_writer(inspect);
+  if (failed) undo_failures(submission);
+}
+
+std::vector<graph::PassiveRef> Record::leaves() {
+  std::vector<graph::PassiveRef> leaves;
+  const auto add = [&](Command& command) {
+    if (!command.ended()) leaves.emplace_back(command);
+  };
+  const std::lock_guard lock(lock_);
+  journal_.for_each_command(add);
+  uses_.for_each_reader(add);
+  uses_.for_each_writer(add);
+  return leaves;
+}
+
+bool Record::current_at(Site* site) {
+  const std::lock_guard lock(lock_);
+  const Slot here = slot_of(site);
+  for (Slot slot = 0; slot < planned().slots(); ++slot) {
+    if (slot != here && !(planned().valid(slot) - planned().valid(here)).empty()) return false;
+  }
+  return true;
+}
+
+void Record::report_allocations() const {
+  graph::Observer* observer = graph::observer();
+  if (!observer) return;
+  boost::container::small_vector<graph::AllocationFacts, 4> facts;
+  for (Slot slot = 0; slot < allocations_.size(); ++slot) {
+    if (!planned().allocated(slot)) continue;
+    facts.push_back({.place = allocations_[slot]->place(),
+                     .alloca_command = allocations_[slot]->alloca_id,
+                     .linked_to_host = slot == planned().linked(),
+                     .valid_bytes = planned().valid(slot).bytes(),
+                     .active = slot == active_});
+  }
+  observer->allocations_changed(id_, {facts.data(), facts.size()});
+}
+
+}  // namespace sluice::memory

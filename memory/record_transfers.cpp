@@ -1,0 +1,192 @@
+// Planning the commands that allocate a memory object, move its data and release it. All data between two
+// devices passes through the host's allocation.
+#include <algorithm>
+#include <mutex>
+
+#include "memory/memory_work.hpp"
+#include "memory/record.hpp"
+
+namespace sluice::memory {
+
+using graph::AccessMode;
+using graph::Command;
+using graph::CommandKind;
+using graph::CommandRef;
+using graph::EdgeReason;
+using graph::OnFailure;
+
+// OpenCL leaves two buffers over one piece of host memory undefined, so only the first such site is linked.
+bool Record::would_link(const Site& site) const {
+  return !image_ && !planned().linked() && site.device().info().shares_host_memory;
+}
+
+void Record::prepare(const Requirement& requirement, Submission& submission) {
+  const Slot slot = slot_of(requirement.site);
+  if (bytes_ == 0 || planned().serves(slot, requirement.box.bounds(), requirement.writes())) [[likely]] {
+    return;
+  }
+  allocate(slot, submission);
+  const RangeSet wanted(requirement.box);
+  if (slot == host_slot) {
+    bring_to_host(wanted, requirement.mode, requirement.mode, submission);
+  } else {
+    bring_to_device(slot, wanted, requirement.mode, submission);
+  }
+  report_allocations();
+}
+
+void Record::allocate(Slot slot, Submission& submission) {
+  if (planned().allocated(slot)) return;
+  Allocation& allocation = *allocations_[slot];
+  const bool links = allocation.site && !allocation.evicted && would_link(*allocation.site);
+  const EdgeReason reason{EdgeReason::Cause::memory, AccessMode::discard, id_, {}};
+  if (links) allocate(host_slot, submission);
+
+  CommandRef command = submission.create(links ? CommandKind::linked_alloca : CommandKind::alloca_);
+  if (links) {
+    command->emplace_work<LinkWork>(*this, allocation);
+  } else {
+    command->emplace_work<AllocateWork>(*this, allocation);
+    if (allocation.site) command->run_on_own_thread();
+  }
+  submission.enter(*command);
+  order_after_arrivals(*command, links ? host_allocation_ : allocation, reason, submission);
+  if (allocation.site && !links) allocation.site->budget().admit(*this, allocation, command.get());
+
+  journal_.plan(*command, {links ? Change::Kind::link : Change::Kind::allocate, slot, {}}, submission);
+  allocation.alloca_id = command->id();
+  submission.replace(allocation.lifetime_event, std::move(command));
+}
+
+void Record::bring_to_host(const RangeSet& wanted, AccessMode mode, AccessMode cause,
+                           Submission& submission) {
+  const auto stale = [&] {
+    return mode == AccessMode::discard ? RangeSet() : wanted - planned().valid(host_slot);
+  };
+
+  if (const std::optional<Slot> linked = planned().linked()) {
+    // A map moves nothing on such a device, so one of the bounds beats one for each row.
+    const ByteRange touched = (mode == AccessMode::read ? stale() : wanted).bounds();
+    transfer({Change::Kind::map, *linked, RangeSet(touched) - planned().mapped()}, *linked, cause,
+             submission);
+  }
+  for (Slot source = host_slot + 1; source < planned().slots(); ++source) {
+    transfer({Change::Kind::copy_in, host_slot, stale() & planned().valid(source)}, source, cause,
+             submission);
+  }
+}
+
+void Record::bring_to_device(Slot slot, const RangeSet& wanted, AccessMode mode, Submission& submission) {
+  const RangeSet stale = mode == AccessMode::discard ? RangeSet() : wanted - planned().valid(slot);
+  bring_to_host(stale, AccessMode::read, mode, submission);
+  if (slot == planned().linked()) {
+    transfer({Change::Kind::unmap, slot, RangeSet(wanted.bounds()) & planned().mapped()}, slot, mode,
+             submission);
+  } else {
+    transfer({Change::Kind::copy_in, slot, stale & planned().valid(host_slot)}, slot, mode, submission);
+  }
+}
+
+void Record::transfer(Change change, Slot device_slot, AccessMode cause, Submission& submission) {
+  if (change.ranges.empty()) return;
+  allocate(host_slot, submission);
+  Allocation& device = *allocations_[device_slot];
+  const bool copies = change.kind == Change::Kind::copy_in;
+  const bool to_host = change.kind == Change::Kind::map || change.slot == host_slot;
+  const ByteRange bounds = change.ranges.bounds();
+
+  CommandRef command = submission.create(copies    ? CommandKind::copy
+                                         : to_host ? CommandKind::map
+                                                   : CommandKind::unmap);
+  command->emplace_work<TransferWork>(*this, device, change, cause);
+  const graph::Traffic direction = to_host ? graph::Traffic::download : graph::Traffic::upload;
+  command->run_on(device.site->lanes(),
+                  graph::LaneSet::traffic_for(direction, copies ? change.ranges.bytes() : 0));
+  submission.enter(*command);
+
+  const EdgeReason reason{EdgeReason::Cause::memory, AccessMode::read, id_, bounds};
+  uses_.order_after_writers(*command, reason);
+  // For a reader the sides switch under the other side's readers, who see the same bytes either way.
+  if (!copies && cause != AccessMode::read) uses_.order_after_readers(*command, reason);
+  order_after_arrivals(*command, host_allocation_, reason, submission);
+  order_after_arrivals(*command, device, reason, submission);
+
+  uses_.add_reader(*command, bounds, submission);
+  device.users.add(*command, submission.dropped());
+  journal_.plan(*command, std::move(change), submission);
+  (to_host ? host_allocation_ : device).arrivals.push_back({std::move(command), bounds});
+}
+
+CommandRef Record::release(Slot slot, Submission& submission) {
+  Allocation& allocation = *allocations_[slot];
+  CommandRef command = submission.create(CommandKind::release);
+  command->emplace_work<ReleaseWork>(*this, allocation);
+  if (slot != planned().linked()) command->run_on_own_thread();
+  submission.enter(*command);
+
+  const EdgeReason reason{EdgeReason::Cause::memory, AccessMode::discard, id_, {0, bytes_}};
+  if (allocation.lifetime_event) command->depend_on(*allocation.lifetime_event, reason, OnFailure::run);
+  for (const graph::PassiveRef& user : allocation.users) command->depend_on(*user, reason, OnFailure::run);
+  allocation.users.clear(submission.dropped());
+  if (allocation.budgeted) allocation.site->budget().dismiss(allocation, command.get());
+  return command;
+}
+
+CommandRef Record::evict(Allocation& allocation, Eviction when, Submission& submission) {
+  const std::lock_guard lock(lock_);
+  if (retired_ || !allocation.budgeted) return {};
+  recover(submission);
+  if (!allocation.budgeted) return {};
+  const Slot slot = slot_of(allocation.site.get());
+  RangeSet only_here = planned().valid(slot);
+  for (Slot other = 0; other < planned().slots(); ++other) {
+    if (other != slot) only_here = only_here - planned().valid(other);
+  }
+
+  if (when == Eviction::if_idle) {
+    allocation.users.sweep(submission.dropped());
+    bool busy = !allocation.users.empty();
+    if (!only_here.empty())
+      uses_.for_each_writer([&](Command& writer) { busy = busy || !writer.succeeded(); });
+    if (busy) return {};
+  }
+
+  bring_to_host(only_here, AccessMode::read, AccessMode::read, submission);
+  CommandRef command = release(slot, submission);
+  // If the data has not reached the host after all, this allocation must stay.
+  const EdgeReason reason{EdgeReason::Cause::memory, AccessMode::read, id_, planned().valid(slot).bounds()};
+  order_after_arrivals(*command, host_allocation_, reason, submission);
+
+  journal_.plan(*command, {Change::Kind::release, slot, {}}, submission);
+  allocation.evicted = true;
+  submission.replace(allocation.lifetime_event, command);
+  report_allocations();
+  return command;
+}
+
+CommandRef Record::retire(Submission& submission) {
+  const std::lock_guard lock(lock_);
+  retired_ = true;
+  boost::container::small_vector<CommandRef, 2> releases;
+  for (Slot slot = host_slot + 1; slot < allocations_.size(); ++slot) {
+    const CommandRef& eviction = allocations_[slot]->lifetime_event;
+    if (planned().allocated(slot)) {
+      releases.push_back(release(slot, submission));
+    } else if (eviction) {
+      releases.push_back(eviction);
+    }
+  }
+
+  CommandRef last = submission.create(CommandKind::release);
+  last->emplace_work<RetireWork>(shared_from_this(), host_allocation_);
+  submission.enter(*last);
+  const EdgeReason reason{EdgeReason::Cause::memory, AccessMode::discard, id_, {0, bytes_}};
+  const auto follow = [&](Command& earlier) { last->depend_on(earlier, reason, OnFailure::run); };
+  for (const CommandRef& command : releases) follow(*command);
+  if (host_allocation_.lifetime_event) follow(*host_allocation_.lifetime_event);
+  uses_.for_each_writer(follow);
+  uses_.for_each_reader(follow);
+  return last;
+}
+
+}  // namespace sluice::memory
