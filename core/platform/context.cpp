@@ -2,6 +2,7 @@
 
 #include "core/platform/context_impl.hpp"
 #include "core/platform/errors.hpp"
+#include "memory/site.hpp"
 
 namespace sycl {
 namespace detail {
@@ -42,6 +43,15 @@ std::optional<std::size_t> context_impl::index_of(const device_impl& device) con
   if (const auto found = std::ranges::find(devices_, &device); found != devices_.end())
     return found - devices_.begin();
   return device.part() ? index_of(*device.part()->parent) : std::nullopt;
+}
+
+std::shared_ptr<sluice::memory::Site> context_impl::site_of(const device_impl& device) {
+  const std::lock_guard lock(sites_mutex_);
+  for (const auto& site : sites_) {
+    if (&site->device() == &device.native()) return site;
+  }
+  return sites_.emplace_back(
+      translating_errors([&] { return std::make_shared<sluice::memory::Site>(native_, device.native()); }));
 }
 
 }  // namespace detail

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
@@ -11,6 +12,10 @@
 #include "backends/backend.hpp"
 #include "core/platform/device_impl.hpp"
 #include "core/platform/platform_impl.hpp"
+
+namespace sluice::memory {
+class Site;
+}
 
 namespace sycl::detail {
 
@@ -34,11 +39,16 @@ class context_impl : public std::enable_shared_from_this<context_impl> {
   std::optional<std::size_t> index_of(const device_impl& device) const;
   bool contains(const device_impl& device) const { return index_of(device).has_value(); }
 
+  /// Where buffers live for a device of this context, other than the TBB device.
+  std::shared_ptr<sluice::memory::Site> site_of(const device_impl& device);
+
  private:
   std::vector<device_impl*> devices_;
   std::shared_ptr<sluice::backend::Context> native_;
   async_handler handler_;
   property_list properties_;
+  std::mutex sites_mutex_;
+  std::vector<std::shared_ptr<sluice::memory::Site>> sites_;
 };
 
 }  // namespace sycl::detail

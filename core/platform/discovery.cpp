@@ -10,6 +10,7 @@
 #include "backends/registry.hpp"
 #include "backends/support/environment.hpp"
 #include "core/platform/device_filter.hpp"
+#include "core/queue/runtime.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -31,6 +32,7 @@ void collect_accepted(device_impl& device, std::vector<device_impl*>& visible) {
 std::vector<device_impl*> enumerate(Kind kind) {
   std::vector<device_impl*> visible;
   if (!filter().may_accept(kind)) return visible;
+  sluice::start_runtime();
   const sluice::backend::Plugin* plugin = sluice::backend::load(kind).plugin;
   if (!plugin) return visible;
   for (const auto* platform : plugin->platforms()) {

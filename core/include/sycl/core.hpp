@@ -3,13 +3,16 @@
 // All of SYCL but interop. Programs include <sycl/sycl.hpp>.
 
 #include <sycl/access.hpp>
+#include <sycl/accessor.hpp>
 #include <sycl/atomic.hpp>
 #include <sycl/atomic_ref.hpp>
+#include <sycl/buffer.hpp>
 #include <sycl/builtins.hpp>
 #include <sycl/context.hpp>
 #include <sycl/device.hpp>
 #include <sycl/device_copyable.hpp>
 #include <sycl/device_selector.hpp>
+#include <sycl/event.hpp>
 #include <sycl/exception.hpp>
 #include <sycl/ext/oneapi/experimental/kernel_compiler.hpp>
 #include <sycl/ext/sluice/backends.hpp>
@@ -19,11 +22,14 @@
 #include <sycl/group_algorithm.hpp>
 #include <sycl/h_item.hpp>
 #include <sycl/half.hpp>
+#include <sycl/handler.hpp>
+#include <sycl/host_accessor.hpp>
 #include <sycl/id.hpp>
 #include <sycl/item.hpp>
 #include <sycl/kernel.hpp>
 #include <sycl/kernel_bundle.hpp>
 #include <sycl/kernel_handler.hpp>
+#include <sycl/local_accessor.hpp>
 #include <sycl/marray.hpp>
 #include <sycl/memory_model.hpp>
 #include <sycl/multi_ptr.hpp>
@@ -33,8 +39,10 @@
 #include <sycl/platform.hpp>
 #include <sycl/private_memory.hpp>
 #include <sycl/property_list.hpp>
+#include <sycl/queue.hpp>
 #include <sycl/range.hpp>
 #include <sycl/reduction.hpp>
 #include <sycl/span.hpp>
 #include <sycl/sub_group.hpp>
+#include <sycl/usm.hpp>
 #include <sycl/vec.hpp>

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include <sycl/backend_enum.hpp>
+#include <sycl/detail/handle.hpp>
+#include <sycl/detail/source_location.hpp>
+#include <sycl/info/descriptor.hpp>
+
+namespace sluice::graph {
+class Command;
+}
+
+namespace sycl {
+
+class event;
+
+namespace info {
+enum class event_command_status { submitted, running, complete };
+
+namespace event {
+SLUICE_INFO_DESCRIPTOR(sycl::event, command_execution_status, event_command_status);
+}
+namespace event_profiling {
+SLUICE_INFO_DESCRIPTOR(sycl::event, command_submit, std::uint64_t);
+SLUICE_INFO_DESCRIPTOR(sycl::event, command_start, std::uint64_t);
+SLUICE_INFO_DESCRIPTOR(sycl::event, command_end, std::uint64_t);
+}  // namespace event_profiling
+}  // namespace info
+
+namespace detail {
+
+/// A counted reference to a command, or to none.
+class command_pointer {
+  using command = ::sluice::graph::Command;
+
+ public:
+  command_pointer() noexcept = default;
+  /// Takes over a count.
+  explicit command_pointer(command* counted) noexcept : command_(counted) {}
+  command_pointer(const command_pointer& other) noexcept : command_(other.command_) {
+    if (command_) retain();
+  }
+  command_pointer(command_pointer&& other) noexcept : command_(std::exchange(other.command_, nullptr)) {}
+  command_pointer& operator=(command_pointer other) noexcept {
+    std::swap(command_, other.command_);
+    return *this;
+  }
+  ~command_pointer() {
+    if (command_) release();
+  }
+
+  command* get() const noexcept { return command_; }
+  friend bool operator==(const command_pointer& a, const command_pointer& b) noexcept {
+    return a.command_ == b.command_;
+  }
+
+ private:
+  void retain() const noexcept;
+  void release() const noexcept;
+
+  command* command_ = nullptr;
+};
+
+}  // namespace detail
+
+class event : public detail::handle<event, detail::command_pointer> {
+  using location = detail::source_location;
+
+ public:
+  event() noexcept : handle({}) {}
+
+  backend get_backend() const noexcept;
+  bool is_host() const { return false; }
+
+  /// The dependencies that had not ended when this command was submitted; none once it runs.
+  std::vector<event> get_wait_list() const;
+
+  void wait(location where = location::current()) const;
+  void wait_and_throw(location where = location::current()) const;
+  static void wait(const std::vector<event>& events, location where = location::current());
+  static void wait_and_throw(const std::vector<event>& events, location where = location::current());
+
+  template <typename Param>
+  typename Param::return_type get_info() const {
+    return Param::query(*this);
+  }
+  template <typename Param>
+  typename Param::return_type get_backend_info() const {
+    return Param::query(*this);
+  }
+  template <typename Param>
+  typename Param::return_type get_profiling_info() const {
+    return Param::query(*this);
+  }
+
+ private:
+  friend detail::impl_access;
+  explicit event(detail::command_pointer command) noexcept : handle(std::move(command)) {}
+};
+
+}  // namespace sycl
+
+template <>
+struct std::hash<sycl::event> : sycl::detail::handle_hash {};

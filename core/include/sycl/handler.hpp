@@ -1,0 +1,272 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <sycl/accessor.hpp>
+#include <sycl/detail/kernel_dispatch.hpp>
+#include <sycl/event.hpp>
+#include <sycl/kernel.hpp>
+#include <sycl/local_accessor.hpp>
+
+namespace sycl {
+
+class interop_handle;
+
+namespace detail {
+
+class command_group;
+class native_scope;
+
+/// How to keep a callable of the application's until its command has run.
+struct closure_type {
+  std::size_t size;
+  std::size_t alignment;
+  /// Null if there is nothing to do.
+  void (*destroy)(void* closure);
+};
+
+template <typename Closure>
+inline constexpr closure_type closure_type_of{
+    sizeof(Closure), alignof(Closure),
+    std::is_trivially_destructible_v<Closure> ? nullptr : +[](void* closure) {
+      static_cast<Closure*>(closure)->~Closure();
+    }};
+
+enum class host_work { task, task_with_interop, native_command };
+
+/// `scope` is null for a plain task.
+using host_function = void (*)(void* closure, const native_scope* scope);
+
+template <typename T>
+inline constexpr bool is_buffer_accessor = false;
+template <typename T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
+inline constexpr bool is_buffer_accessor<accessor<T, Dimensions, Mode, Target, IsPlaceholder>> =
+    Target != target::local && Target != target::host_buffer;
+
+template <typename T>
+using if_buffer_accessor = std::enable_if_t<is_buffer_accessor<T>, int>;
+
+}  // namespace detail
+
+class handler {
+  using unnamed = detail::unnamed_kernel;
+  using location = detail::source_location;
+
+ public:
+  handler(const handler&) = delete;
+  handler& operator=(const handler&) = delete;
+
+  template <typename Accessor, detail::if_buffer_accessor<Accessor> = 0>
+  void require(const Accessor& accessor, location where = location::current()) {
+    detail::add_requirement(*this, request_of(accessor), nullptr, where);
+  }
+
+  void depends_on(const event& dependency);
+  void depends_on(const std::vector<event>& dependencies);
+
+  template <typename T>
+  void set_arg(int index, const T& argument) {
+    if constexpr (detail::is_buffer_accessor<T>) {
+      set_memory_argument(index, request_of(argument));
+    } else if constexpr (std::is_base_of_v<detail::property_owner_tag<detail::property_owner::local_accessor>,
+                                           T>) {
+      set_local_argument(index, argument.byte_size());
+    } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
+      set_pointer_argument(index, argument);
+    } else {
+      static_assert(std::is_trivially_copyable_v<T>, "A kernel argument must be trivially copyable.");
+      set_value_argument(index, __builtin_addressof(argument), sizeof(T));
+    }
+  }
+  template <typename... Ts>
+  void set_args(const Ts&... arguments) {
+    [[maybe_unused]] int index = 0;
+    (set_arg(index++, arguments), ...);
+  }
+
+  template <typename Name = unnamed, typename Kernel>
+  void single_task(const Kernel& function) {
+    detail::dispatch_single_task<Name>(*this, function);
+  }
+  void single_task(const kernel& object) { set_kernel_object(object, {}); }
+
+  /// `rest` is any reductions and a kernel function; or an offset and a kernel function; or a kernel object.
+  template <typename Name = unnamed, typename... Rest>
+  void parallel_for(range<1> extent, const Rest&... rest) {
+    launch<Name>(extent, rest...);
+  }
+  template <typename Name = unnamed, typename... Rest>
+  void parallel_for(range<2> extent, const Rest&... rest) {
+    launch<Name>(extent, rest...);
+  }
+  template <typename Name = unnamed, typename... Rest>
+  void parallel_for(range<3> extent, const Rest&... rest) {
+    launch<Name>(extent, rest...);
+  }
+  template <typename Name = unnamed, int Dimensions, typename... Rest>
+  void parallel_for(nd_range<Dimensions> extent, const Rest&... rest) {
+    check_work_groups(
+        detail::make_shape(extent.get_global_range(), extent.get_local_range(), extent.get_offset()));
+    launch<Name>(extent, rest...);
+  }
+
+  template <typename Name = unnamed, typename Kernel, int Dimensions>
+  void parallel_for_work_group(range<Dimensions> groups, const Kernel& function) {
+    detail::dispatch_hierarchical<Name>(*this, groups, function);
+  }
+  template <typename Name = unnamed, typename Kernel, int Dimensions>
+  void parallel_for_work_group(range<Dimensions> groups, range<Dimensions> group_size,
+                               const Kernel& function) {
+    check_work_groups(detail::make_shape(groups * group_size, group_size, {}));
+    detail::dispatch_hierarchical<Name>(*this, groups, group_size, function);
+  }
+
+  template <typename Task>
+  void host_task(Task&& task) {
+    constexpr bool plain = std::is_invocable_v<std::decay_t<Task>&>;
+    set_host_work<plain ? detail::host_work::task : detail::host_work::task_with_interop>(
+        std::forward<Task>(task));
+  }
+
+  /// `enqueue` gets an interop_handle, and only puts work on its native queue. The command is complete when
+  /// that work is.
+  template <typename Function>
+  void ext_codeplay_enqueue_native_command(Function&& enqueue) {
+    set_host_work<detail::host_work::native_command>(std::forward<Function>(enqueue));
+  }
+
+  void memcpy(void* destination, const void* source, std::size_t bytes) {
+    copy_usm(destination, source, bytes, 1);
+  }
+  template <typename T>
+  void copy(const T* source, T* destination, std::size_t count) {
+    copy_usm(destination, source, count, sizeof(T));
+  }
+  void memset(void* pointer, int value, std::size_t bytes) {
+    fill(pointer, static_cast<unsigned char>(value), bytes);
+  }
+  template <typename T>
+  void fill(void* pointer, const T& pattern, std::size_t count) {
+    fill_usm(pointer, __builtin_addressof(pattern), sizeof(T), count);
+  }
+  void prefetch(const void* pointer, std::size_t bytes);
+  void mem_advise(const void* pointer, std::size_t bytes, int advice);
+
+  template <typename Source, typename T, detail::if_buffer_accessor<Source> = 0>
+  void copy(const Source& source, T* destination) {
+    copy_out(request_of(source), destination, nullptr);
+  }
+  template <typename Source, typename T, detail::if_buffer_accessor<Source> = 0>
+  void copy(const Source& source, std::shared_ptr<T> destination) {
+    copy_out(request_of(source), destination.get(), destination);
+  }
+  template <typename T, typename Destination, detail::if_buffer_accessor<Destination> = 0>
+  void copy(const T* source, const Destination& destination) {
+    copy_in(source, request_of(destination), nullptr);
+  }
+  template <typename T, typename Destination, detail::if_buffer_accessor<Destination> = 0>
+  void copy(std::shared_ptr<T> source, const Destination& destination) {
+    copy_in(source.get(), request_of(destination), source);
+  }
+  template <typename Source, typename Destination, detail::if_buffer_accessor<Source> = 0,
+            detail::if_buffer_accessor<Destination> = 0>
+  void copy(const Source& source, const Destination& destination) {
+    copy_between(request_of(source), request_of(destination));
+  }
+  template <typename Accessor, detail::if_buffer_accessor<Accessor> = 0>
+  void fill(const Accessor& destination, const typename Accessor::value_type& value) {
+    fill_accessor(request_of(destination), __builtin_addressof(value));
+  }
+  template <typename Accessor, detail::if_buffer_accessor<Accessor> = 0>
+  void update_host(const Accessor& accessor) {
+    bring_to_host(request_of(accessor));
+  }
+
+  /// Where every C++ kernel ends up; not for applications.
+  template <typename Closure>
+  void ext_sluice_set_kernel(const detail::kernel_type& type, const Closure& closure,
+                             const detail::launch_shape& shape) {
+    ::new (reserve_kernel(type, detail::closure_type_of<Closure>, shape)) Closure(closure);
+    commit_closure();
+  }
+
+ private:
+  friend detail::impl_access;
+  friend detail::command_group;
+  explicit handler(detail::command_group& group) noexcept : impl_(&group) {}
+
+  template <typename Name, int Dimensions, typename... Rest>
+  void launch(range<Dimensions> extent, const Rest&... rest) {
+    detail::dispatch_range<Name>(*this, extent, id<Dimensions>(), rest...);
+  }
+  template <typename Name, int Dimensions, typename Kernel>
+  void launch(range<Dimensions> extent, const id<Dimensions>& offset, const Kernel& function) {
+    if constexpr (std::is_same_v<Kernel, kernel>) {
+      set_kernel_object(function, detail::make_shape(extent, {}, offset));
+    } else {
+      detail::dispatch_range<Name>(*this, extent, offset, function);
+    }
+  }
+  template <typename Name, int Dimensions>
+  void launch(range<Dimensions> extent, const kernel& object) {
+    launch<Name>(extent, id<Dimensions>(), object);
+  }
+  template <typename Name, int Dimensions, typename... Rest>
+  void launch(nd_range<Dimensions> extent, const Rest&... rest) {
+    detail::dispatch_nd_range<Name>(*this, extent, rest...);
+  }
+  template <typename Name, int Dimensions>
+  void launch(nd_range<Dimensions> extent, const kernel& object) {
+    set_kernel_object(
+        object, detail::make_shape(extent.get_global_range(), extent.get_local_range(), extent.get_offset()));
+  }
+
+  template <detail::host_work Kind, typename Function>
+  void set_host_work(Function&& function) {
+    using closure = std::decay_t<Function>;
+    const detail::host_function call = [](void* stored, [[maybe_unused]] const detail::native_scope* scope) {
+      if constexpr (Kind == detail::host_work::task) {
+        (*static_cast<closure*>(stored))();
+      } else {
+        using handle = std::enable_if_t<sizeof(closure) != 0, interop_handle>;  // Complete only by now.
+        handle interop = detail::impl_access::make<handle>(*scope);
+        (*static_cast<closure*>(stored))(interop);
+      }
+    };
+    ::new (reserve_host_work(Kind, call, detail::closure_type_of<closure>))
+        closure(std::forward<Function>(function));
+    commit_closure();
+  }
+
+  // The caller constructs the closure in the room that these return, and then commits it.
+  void* reserve_kernel(const detail::kernel_type& type, const detail::closure_type& closure,
+                       const detail::launch_shape& shape);
+  void* reserve_host_work(detail::host_work kind, detail::host_function call,
+                          const detail::closure_type& closure);
+  void commit_closure() noexcept;
+
+  void check_work_groups(const detail::launch_shape& shape) const;
+  void set_kernel_object(const kernel& object, const detail::launch_shape& shape);
+  void set_value_argument(int index, const void* value, std::size_t bytes);
+  void set_pointer_argument(int index, const volatile void* pointer);
+  void set_memory_argument(int index, const detail::access_request& request);
+  void set_local_argument(int index, std::size_t bytes);
+
+  void copy_usm(void* destination, const void* source, std::size_t count, std::size_t element_bytes);
+  void fill_usm(void* pointer, const void* pattern, std::size_t pattern_bytes, std::size_t count);
+  void copy_out(const detail::access_request& source, void* destination, std::shared_ptr<const void> owner);
+  void copy_in(const void* source, const detail::access_request& destination,
+               std::shared_ptr<const void> owner);
+  void copy_between(const detail::access_request& source, const detail::access_request& destination);
+  void fill_accessor(const detail::access_request& destination, const void* value);
+  void bring_to_host(const detail::access_request& request);
+
+  detail::command_group* impl_;
+};
+
+}  // namespace sycl

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <utility>
+
+#include <sycl/handler.hpp>
+
+namespace sycl::detail {
+
+/// A callable of the application's, in a command's room.
+struct stored_closure {
+  void* address = nullptr;
+  const closure_type* type = nullptr;
+
+  std::span<std::byte> bytes() const { return {static_cast<std::byte*>(address), type->size}; }
+};
+
+/// Owns a stored closure.
+class owned_closure {
+ public:
+  explicit owned_closure(stored_closure closure) : closure_(closure) {}
+  owned_closure(owned_closure&& other) noexcept : closure_(std::exchange(other.closure_, {})) {}
+  ~owned_closure() {
+    if (closure_.address && closure_.type->destroy) closure_.type->destroy(closure_.address);
+  }
+
+  void* address() const { return closure_.address; }
+  std::span<std::byte> bytes() const { return closure_.bytes(); }
+
+ private:
+  stored_closure closure_;
+};
+
+}  // namespace sycl::detail

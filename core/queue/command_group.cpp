@@ -1,0 +1,184 @@
+#include "core/queue/command_group.hpp"
+
+#include <algorithm>
+
+#include "core/platform/errors.hpp"
+#include "core/program/kernel_impl.hpp"
+#include "core/queue/captures.hpp"
+#include "core/queue/host_work.hpp"
+#include "core/queue/kernel_work.hpp"
+#include "core/storage/extents.hpp"
+#include "core/storage/memory_object.hpp"
+
+namespace sycl::detail {
+
+namespace graph = sluice::graph;
+using graph::CommandKind;
+
+namespace {
+
+constexpr std::size_t max_arguments = 4096;
+
+std::size_t round_up(std::size_t size, std::size_t alignment) {
+  return (size + alignment - 1) & ~(alignment - 1);
+}
+
+}  // namespace
+
+// Never inlined, so that the function's locals lie below this frame and its caller's above.
+[[gnu::noinline]] void command_group::record(void (*call)(void* function, handler& group), void* function) {
+  stack_top_ = __builtin_frame_address(0);
+  handler group(*this);
+  call(function, group);
+}
+
+std::size_t command_group::require(const access_request& request, const void* address,
+                                   source_location where) {
+  if (!request.core.object) fail(errc::invalid, "an accessor that has no buffer cannot be used for this");
+  for (std::size_t index = 0; index < accesses_.size(); ++index) {
+    const access_core& known = accesses_[index].core;
+    if (known.identity == request.core.identity && known.object == request.core.object) return index;
+  }
+  sluice::memory::Requirement requirement = requirement_of(request, where);
+  const context_impl* bound = request.core.object->bound_context();
+  if (bound && bound != queue_.context().get()) {
+    fail(errc::invalid, "{} is bound to another context than the queue's", requirement.record->label());
+  }
+  if (request.where != target::host_task) requirement.site = queue_.site();
+
+  const std::less<const void*> below;
+  const bool dies_with_function = below(__builtin_frame_address(0), address) && below(address, stack_top_);
+  accesses_.push_back({request.core, request.core.object->shared_from_this(), request.where,
+                       dies_with_function ? address : nullptr});
+  requirements_.push_back(requirement);
+  return accesses_.size() - 1;
+}
+
+std::size_t command_group::add_local_memory(std::size_t bytes, std::size_t alignment) {
+  const std::size_t offset = round_up(local_bytes_, std::max(alignment, alignof(std::max_align_t)));
+  if (bytes > PTRDIFF_MAX - offset) check_local_memory(bytes);
+  local_bytes_ = offset + bytes;
+  has_local_accessors_ = true;
+  return offset;
+}
+
+kernel_argument& command_group::argument(int index) {
+  const auto position = static_cast<std::size_t>(index);
+  if (position >= max_arguments) fail(errc::kernel_argument, "no kernel has an argument number {}", index);
+  if (position >= arguments_.size()) arguments_.resize(position + 1);
+  return arguments_[position];
+}
+
+graph::Command& command_group::begin_operation(CommandKind kind) {
+  if (command_) {
+    fail(errc::invalid, "a command group holds one operation, and this one has a {} already",
+         graph::name_of(command_->kind()));
+  }
+  command_ = queue_.create(kind, where_);
+  return *command_;
+}
+
+void* command_group::reserve(CommandKind kind, std::size_t work_bytes, const closure_type& closure) {
+  const std::size_t alignment = std::max(closure.alignment, alignof(std::max_align_t));
+  const std::size_t offset = round_up(work_bytes, alignment);
+  work_room_ = begin_operation(kind).reserve(offset + closure.size, alignment);
+  reserved_ = {static_cast<std::byte*>(work_room_) + offset, &closure};
+  return reserved_.address;
+}
+
+void* command_group::set_operation(const cpp_kernel& kernel, const closure_type& closure) {
+  check_range(kernel.shape);
+  void* room = reserve(CommandKind::kernel, sizeof(host_kernel_work), closure);
+  operation_ = kernel;
+  return room;
+}
+
+void* command_group::set_operation(const host_callable& callable, const closure_type& closure) {
+  const bool on_device = callable.kind == host_work::native_command && queue_.site();
+  void* room =
+      reserve(on_device ? CommandKind::kernel : CommandKind::host_task,
+              callable.kind == host_work::task ? sizeof(host_task_work) : sizeof(native_work), closure);
+  operation_ = callable;
+  return room;
+}
+
+void command_group::set_operation(kernel_object kernel) {
+  check_range(kernel.shape);
+  begin_operation(CommandKind::kernel);
+  operation_ = std::move(kernel);
+}
+
+void command_group::check_local_memory(std::size_t bytes) const {
+  const device_impl& device = queue_.device();
+  if (bytes <= device.info().local_memory_bytes) return;
+  fail(errc::memory_allocation, "the kernel needs {} bytes of local memory, and {} has {}", bytes,
+       device.label(), device.info().local_memory_bytes);
+}
+
+void command_group::check_alignment() const {
+  const device_impl& device = queue_.device();
+  for (std::size_t index = 0; index < accesses_.size(); ++index) {
+    const sluice::memory::Requirement& requirement = requirements_[index];
+    const std::size_t origin = requirement.extent.begin;
+    if (origin == 0 || accesses_[index].where == target::host_task) continue;
+    if (origin % device.info().base_alignment_bytes == 0) continue;
+    fail(errc::invalid, "a sub-buffer of {} starts at byte {}, and {} needs a multiple of {}",
+         requirement.record->label(), origin, device.label(), device.info().base_alignment_bytes);
+  }
+}
+
+void command_group::finish(std::monostate) {
+  if (!command_) begin_operation(CommandKind::empty);
+}
+
+void command_group::finish(cpp_kernel& kernel) {
+  const bool has_groups =
+      kernel.type->form == kernel_form::nd_range || kernel.type->form == kernel_form::hierarchical;
+  check_captures(closure_.value().bytes(), accesses(), requirements(),
+                 has_local_accessors_ && !has_groups ? local_accessors::refused : local_accessors::allowed);
+  kernel.shape.local_memory_bytes = has_groups ? local_bytes_ : 0;
+  check_local_memory(kernel.shape.local_memory_bytes);
+
+  if (!queue_.device().is_tbb()) refuse_cpp_kernel(*kernel.type, queue_.device());
+  set_closure_work<host_kernel_work>(queue_.device(), *kernel.type, kernel.shape);
+  queue_.route(*command_);
+}
+
+void command_group::finish(kernel_object& kernel) {
+  const std::shared_ptr<kernel_impl>& object = impl_access::impl(kernel.object);
+  if (!object->native()) fail(errc::invalid, "the C++ kernel {} is launched by its function", object->name());
+  object->check_runs_on(*queue_.context(), queue_.device());
+  std::size_t local_bytes = 0;
+  for (const kernel_argument& each : arguments_) {
+    const auto* local = std::get_if<sluice::backend::LocalArgument>(&each.value);
+    if (local) local_bytes += local->bytes;
+  }
+  check_local_memory(local_bytes);
+  command_->emplace_work<native_kernel_work>(object, kernel.shape, *this);
+  queue_.route(*command_);
+}
+
+void command_group::finish(host_callable& callable) {
+  check_captures(closure_.value().bytes(), accesses(), requirements(), local_accessors::allowed);
+  if (callable.kind == host_work::task) {
+    // With no interop_handle to reach device memory through, every accessor is for the host.
+    for (sluice::memory::Requirement& requirement : requirements_) requirement.site = nullptr;
+    for (declared_access& access : accesses_) access.where = target::host_task;
+    set_closure_work<host_task_work>(callable.call, queue_.errors());
+  } else {
+    translating_errors([&] { set_closure_work<native_work>(callable.call, *this); });
+  }
+  if (command_->kind() == CommandKind::host_task) return command_->run_on_own_thread();
+  queue_.route(*command_, graph::Traffic::native);
+}
+
+graph::CommandRef command_group::submit() {
+  if (reserved_.address && !closure_) fail(errc::invalid, "the command group's callable could not be copied");
+  std::visit([&](auto&& operation) { finish(operation); }, operation_);
+  check_alignment();
+  translating_errors(
+      [&] { queue_.submit(*command_, requirements(), {dependencies_.data(), dependencies_.size()}); });
+  return std::move(command_);
+}
+
+}  // namespace sycl::detail

@@ -1,0 +1,52 @@
+#include <sycl/detail/embedding.hpp>
+
+#include "core/queue/queue_impl.hpp"
+#include "core/queue/runtime.hpp"
+#include "core/storage/memory_object.hpp"
+
+namespace sycl::detail {
+
+namespace graph = sluice::graph;
+
+namespace {
+
+class notification final : public graph::Work {
+ public:
+  explicit notification(std::function<void()> notify) : notify_(std::move(notify)) {}
+  void run(sluice::backend::Stream*) override { notify_(); }
+
+ private:
+  std::function<void()> notify_;
+};
+
+struct gate_work final : graph::Work {
+  void run(sluice::backend::Stream*) override {}
+  void describe(graph::Description& description) const override { description.name = "gate"; }
+};
+
+}  // namespace
+
+event make_gate(source_location where) {
+  sluice::start_runtime();
+  graph::CommandRef command = graph::Command::create(graph::CommandKind::empty, to_graph(where), nullptr);
+  command->emplace_work<gate_work>();
+  command->hold();
+  command->announce();
+  command->arm();
+  return event_of(std::move(command));
+}
+
+void open_gate(const event& gate) { command_of(gate)->release_hold(); }
+
+void when_complete(const event& awaited, std::function<void()> notify) {
+  graph::Command* command = command_of(awaited);
+  if (!command) return notify();
+  const graph::CommandRef listener = graph::Command::create(graph::CommandKind::empty, {}, nullptr);
+  listener->emplace_work<notification>(std::move(notify));
+  listener->listen_to(*command, graph::Port::ended);
+  listener->arm();
+}
+
+void shut_down() { sluice::shut_down(); }
+
+}  // namespace sycl::detail

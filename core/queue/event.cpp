@@ -1,0 +1,102 @@
+#include <sycl/event.hpp>
+
+#include "core/platform/errors.hpp"
+#include "core/queue/queue_impl.hpp"
+#include "core/storage/memory_object.hpp"
+
+namespace sycl {
+
+namespace graph = sluice::graph;
+using detail::command_of;
+
+namespace detail {
+
+void command_pointer::retain() const noexcept { graph::CommandRef(*command_).detach(); }
+void command_pointer::release() const noexcept { graph::CommandRef::adopt(command_); }
+
+event event_of(graph::CommandRef command) {
+  return impl_access::make<event>(command_pointer(command.detach()));
+}
+
+}  // namespace detail
+
+namespace {
+
+void wait_for(std::span<const event> events, detail::source_location where) {
+  boost::container::small_vector<graph::PassiveRef, 4> commands;
+  for (const event& each : events) {
+    if (graph::Command* command = command_of(each)) commands.emplace_back(*command);
+  }
+  if (commands.empty()) return;
+  detail::wait_or_throw({commands.data(), commands.size()},
+                        {.kind = graph::WaitKind::event, .where = detail::to_graph(where)});
+}
+
+void wait_and_deliver(std::span<const event> events, detail::source_location where) {
+  wait_for(events, where);
+  for (const event& each : events) {
+    detail::queue_errors* errors = command_of(each) ? detail::queue_errors::of(*command_of(each)) : nullptr;
+    if (errors) errors->deliver_with_dependencies();
+  }
+}
+
+const graph::Profile& profile_of(const event& subject) {
+  const graph::Profile* profile = command_of(subject) ? command_of(subject)->profile() : nullptr;
+  if (!profile)
+    detail::fail(errc::invalid, "the event's queue was not made with property::queue::enable_profiling");
+  return *profile;
+}
+
+// The device's clock is only as close to the host's as its last calibration.
+sluice::Interval times_of(const event& subject) {
+  const graph::Profile& profile = profile_of(subject);
+  subject.wait({nullptr, 0});
+  const sluice::Timestamp lag = profile.submitted - std::min(profile.submitted, profile.ran.start);
+  return {profile.ran.start + lag, profile.ran.end + lag};
+}
+
+}  // namespace
+
+backend event::get_backend() const noexcept {
+  const detail::queue_errors* errors = impl_.get() ? detail::queue_errors::of(*impl_.get()) : nullptr;
+  return errors ? detail::to_sycl(errors->context()->platform().kind()) : device().get_backend();
+}
+
+std::vector<event> event::get_wait_list() const {
+  std::vector<event> events;
+  if (!impl_.get()) return events;
+  for (graph::Predecessor& edge : impl_.get()->predecessors()) {
+    events.push_back(detail::event_of(std::move(edge.command)));
+  }
+  return events;
+}
+
+void event::wait(location where) const { wait_for({this, 1}, where); }
+void event::wait(const std::vector<event>& events, location where) { wait_for(events, where); }
+void event::wait_and_throw(location where) const { wait_and_deliver({this, 1}, where); }
+void event::wait_and_throw(const std::vector<event>& events, location where) {
+  wait_and_deliver(events, where);
+}
+
+namespace info {
+
+event_command_status event::command_execution_status::query(const sycl::event& subject) {
+  graph::Command* command = command_of(subject);
+  if (!command || command->poll()) return event_command_status::complete;
+  // A command on a device may still be queued behind others there.
+  const bool running = command->phase() == graph::Phase::running && command->route() != graph::Route::device;
+  return running ? event_command_status::running : event_command_status::submitted;
+}
+
+std::uint64_t event_profiling::command_submit::query(const sycl::event& subject) {
+  return profile_of(subject).submitted;
+}
+std::uint64_t event_profiling::command_start::query(const sycl::event& subject) {
+  return times_of(subject).start;
+}
+std::uint64_t event_profiling::command_end::query(const sycl::event& subject) {
+  return times_of(subject).end;
+}
+
+}  // namespace info
+}  // namespace sycl

@@ -1,0 +1,58 @@
+#include "core/queue/host_work.hpp"
+
+#include <algorithm>
+
+#include "core/platform/errors.hpp"
+
+namespace sycl::detail {
+namespace {
+
+void run_host_task(host_function call, void* closure, const native_scope* scope, queue_errors& errors) {
+  try {
+    call(closure, scope);
+  } catch (...) {
+    errors.post(std::current_exception());
+  }
+}
+
+}  // namespace
+
+native_scope::native_scope(command_group& group)
+    : context_(group.queue().context()),
+      device_(group.queue().device()),
+      lane_(group.queue().lanes() ? group.queue().lanes()->home() : nullptr) {
+  for (std::size_t index = 0; index < group.accesses().size(); ++index) {
+    const sluice::memory::Requirement& requirement = group.requirements()[index];
+    if (group.accesses()[index].where == target::host_task) continue;
+    memory_.push_back({group.accesses()[index].core, &requirement.record->allocation_at(requirement.site),
+                       requirement.extent});
+  }
+}
+
+const native_scope::bound_memory& native_scope::memory_of(const access_core& accessor) const {
+  const auto found = std::find_if(memory_.begin(), memory_.end(), [&](const bound_memory& each) {
+    return each.core.identity == accessor.identity && each.core.object == accessor.object;
+  });
+  if (found == memory_.end()) fail(errc::invalid, "the accessor is no device accessor of this command group");
+  return *found;
+}
+
+void host_task_work::run(sluice::backend::Stream*) {
+  run_host_task(call_, closure_.address(), nullptr, errors_);
+}
+
+void native_work::run(sluice::backend::Stream* stream) {
+  scope_.context()->native()->with_current(scope_.device().native(), [&] {
+    if (!stream) return run_host_task(call_, closure_.address(), &scope_, errors_);
+    stream->note_native_work();
+    call_(closure_.address(), &scope_);
+  });
+}
+
+void native_work::describe(sluice::graph::Description& description) const {
+  if (description.facts.kind != sluice::graph::CommandKind::kernel) return;
+  description.facts.device = &scope_.device().native();
+  description.name = "native command";
+}
+
+}  // namespace sycl::detail

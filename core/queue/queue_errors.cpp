@@ -1,0 +1,141 @@
+#include "core/queue/queue_errors.hpp"
+
+#include <algorithm>
+
+#include "backends/support/log.hpp"
+#include "core/platform/errors.hpp"
+
+namespace sycl::detail {
+
+namespace graph = sluice::graph;
+
+namespace {
+
+std::uint64_t next_number() {
+  static std::atomic<std::uint64_t> last{0};
+  return ++last;
+}
+
+void log_unhandled(const std::vector<std::exception_ptr>& errors, std::string_view why) {
+  for (const std::exception_ptr& error : errors) {
+    sluice::log::error("an asynchronous error {}: {}", why, message_of(error));
+  }
+}
+
+}  // namespace
+
+queue_errors::queue_errors(std::shared_ptr<context_impl> context, async_handler handler,
+                           std::shared_ptr<graph::Executor> executor)
+    : context_(std::move(context)),
+      handler_(std::move(handler)),
+      executor_(std::move(executor)),
+      number_(next_number()) {}
+
+queue_errors::~queue_errors() { log_unhandled(take(), "came after its queue was destroyed"); }
+
+queue_errors* queue_errors::of(const graph::Command& command) {
+  return command.origin() ? static_cast<queue_errors*>(&command.origin()->mailbox()) : nullptr;
+}
+
+void queue_errors::post(const graph::FailureRef& failure, graph::Outcome outcome) {
+  if (!failure->is_news_to(number_)) return;
+  std::exception_ptr error = outcome == graph::Outcome::failed
+                                 ? translate(failure->error(), context_)
+                                 : std::make_exception_ptr(stopped_by(*failure, "a command was not run"));
+  const std::lock_guard lock(mutex_);
+  entries_.push_back({std::move(error), failure});
+}
+
+void queue_errors::post(std::exception_ptr error) {
+  const std::lock_guard lock(mutex_);
+  entries_.push_back({std::move(error), nullptr});
+}
+
+std::vector<std::exception_ptr> queue_errors::take() {
+  std::vector<entry> taken;
+  {
+    const std::lock_guard lock(mutex_);
+    taken.swap(entries_);
+  }
+  std::vector<std::exception_ptr> errors;
+  for (entry& each : taken) {
+    if (each.failure) each.failure->acknowledge();
+    errors.push_back(std::move(each.error));
+  }
+  return errors;
+}
+
+void queue_errors::deliver() {
+  std::vector<std::exception_ptr> errors = take();
+  if (errors.empty()) return;
+  if (handler()) return handler()(impl_access::make<exception_list>(std::move(errors)));
+  log_unhandled(errors, "has no handler, so the program ends");
+  std::terminate();
+}
+
+void queue_errors::deliver_quietly() {
+  if (!handler()) return log_unhandled(take(), "was left in a queue that has no handler");
+  try {
+    deliver();
+  } catch (...) {
+    log_unhandled({std::current_exception()}, "was thrown by the handler of a queue being destroyed");
+  }
+}
+
+void queue_errors::depends_on(queue_errors& other) {
+  const std::weak_ptr<queue_errors> wanted = other.weak_from_this();
+  const auto same = [&](const auto& known) {
+    return !known.owner_before(wanted) && !wanted.owner_before(known);
+  };
+  const std::lock_guard lock(mutex_);
+  if (std::ranges::any_of(upstream_, same)) return;
+  std::erase_if(upstream_, [](const auto& known) { return known.expired(); });
+  upstream_.push_back(wanted);
+}
+
+void queue_errors::deliver_with_dependencies() {
+  std::vector<std::shared_ptr<queue_errors>> found{shared_from_this()};
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    std::unique_lock lock(found[next]->mutex_);
+    const std::vector<std::weak_ptr<queue_errors>> upstream = found[next]->upstream_;
+    lock.unlock();
+    for (const auto& candidate : upstream) {
+      auto alive = candidate.lock();
+      if (alive && std::ranges::find(found, alive) == found.end()) found.push_back(std::move(alive));
+    }
+  }
+  // Causes before their consequences.
+  for (auto it = found.rbegin(); it != found.rend(); ++it) (*it)->deliver();
+}
+
+std::string message_of(const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const std::exception& known) {
+    return known.what();
+  } catch (...) {
+    return "an exception that is no std::exception";
+  }
+}
+
+exception stopped_by(const graph::Failure& failure, std::string_view consequence) {
+  std::error_code code = errc::runtime;
+  try {
+    std::rethrow_exception(translate(failure.error()));
+  } catch (const exception& cause) {
+    code = cause.code();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): any other error has no code of its own.
+  }
+  return {code, fmt::format("{}, because {} failed: {}", consequence, failure.culprit(),
+                            message_of(failure.error()))};
+}
+
+void wait_or_throw(std::span<const graph::PassiveRef> commands, const graph::WaitRequest& request) {
+  try {
+    graph::wait(commands, request);
+  } catch (const graph::BlockedWait& blocked) {
+    fail(errc::runtime, "SYCL_THROW_ON_BLOCK: {}", blocked.what());
+  }
+}
+
+}  // namespace sycl::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <sycl/exception.hpp>
+
+#include "core/platform/context_impl.hpp"
+#include "graph/origin.hpp"
+#include "graph/wait.hpp"
+
+namespace sycl::detail {
+
+/// A queue's asynchronous errors, and what else its commands need after the queue itself is gone.
+class queue_errors final : public sluice::graph::Mailbox, public std::enable_shared_from_this<queue_errors> {
+ public:
+  /// `executor` is only kept alive.
+  queue_errors(std::shared_ptr<context_impl> context, async_handler handler,
+               std::shared_ptr<sluice::graph::Executor> executor = nullptr);
+  /// Logs what was never delivered.
+  ~queue_errors() override;
+
+  /// Null for a command that no queue submitted.
+  static queue_errors* of(const sluice::graph::Command& command);
+
+  const std::shared_ptr<context_impl>& context() const { return context_; }
+
+  void post(const sluice::graph::FailureRef& failure, sluice::graph::Outcome outcome) override;
+  /// An exception that left a host task. It stops nothing.
+  void post(std::exception_ptr error);
+
+  /// Passes the errors to the queue's handler, else the context's, else reports them and terminates.
+  void deliver();
+  /// As deliver, from a destructor: nothing escapes, and without a handler the errors are only logged.
+  void deliver_quietly();
+
+  /// Notes that one of this queue's commands waits for one of `other`'s.
+  void depends_on(queue_errors& other);
+  /// Delivers for this queue and for every queue that it has depended on, directly or not.
+  void deliver_with_dependencies();
+
+ private:
+  struct entry {
+    std::exception_ptr error;
+    sluice::graph::FailureRef failure;
+  };
+
+  const async_handler& handler() const { return handler_ ? handler_ : context_->handler(); }
+  std::vector<std::exception_ptr> take();
+
+  const std::shared_ptr<context_impl> context_;
+  const async_handler handler_;
+  const std::shared_ptr<sluice::graph::Executor> executor_;
+  const std::uint64_t number_;
+
+  std::mutex mutex_;
+  std::vector<entry> entries_;
+  std::vector<std::weak_ptr<queue_errors>> upstream_;
+};
+
+std::string message_of(const std::exception_ptr& error);
+
+/// Says that `consequence` came of `failure`, with the failure's own error code.
+exception stopped_by(const sluice::graph::Failure& failure, std::string_view consequence);
+
+/// graph::wait, with a blocked wait as a sycl::exception.
+void wait_or_throw(std::span<const sluice::graph::PassiveRef> commands,
+                   const sluice::graph::WaitRequest& request);
+
+}  // namespace sycl::detail

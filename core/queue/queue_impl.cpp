@@ -1,0 +1,141 @@
+#include "core/queue/queue_impl.hpp"
+
+#include <sycl/detail/embedding.hpp>
+#include <sycl/queue.hpp>
+
+#include "backends/support/thread_number.hpp"
+#include "core/platform/errors.hpp"
+#include "core/queue/runtime.hpp"
+
+namespace sycl::detail {
+
+namespace graph = sluice::graph;
+using graph::EdgeReason;
+
+namespace {
+
+graph::Placement placement_of(const device_impl& device, const property_list& properties) {
+  graph::Placement placement;
+  if (properties.has_property<worker_constraints>()) {
+    const auto wanted = properties.get_property<worker_constraints>();
+    placement = {wanted.max_concurrency, wanted.numa_node, wanted.core_type, wanted.threads_per_core,
+                 static_cast<graph::Placement::Priority>(wanted.priority)};
+  }
+  if (const auto units = static_cast<int>(device.compute_units());
+      device.compute_units() < device.info().compute_units) {
+    placement.concurrency = placement.concurrency > 0 ? std::min(placement.concurrency, units) : units;
+  }
+  return placement;
+}
+
+}  // namespace
+
+queue_impl::queue_impl(std::shared_ptr<context_impl> context, device_impl& device, async_handler handler,
+                       property_list properties, std::unique_ptr<sluice::backend::Stream> adopted)
+    : device_(device),
+      properties_(std::move(properties)),
+      in_order_(properties_.has_property<property::queue::in_order>()),
+      profiling_(properties_.has_property<property::queue::enable_profiling>()) {
+  if (!context->contains(device))
+    fail(errc::invalid, "{} is not in the context given for a queue", device.label());
+  const bool dedicated = properties_.has_property<dedicated_arena>();
+  const bool constrained = properties_.has_property<worker_constraints>();
+  if (dedicated && constrained) fail(errc::invalid, "a queue takes an arena or constraints, not both");
+  if ((dedicated || constrained) && !device.is_tbb()) {
+    fail(errc::invalid, "only a queue on the TBB device can be placed on TBB's workers, not one on {}",
+         device.label());
+  }
+
+  std::shared_ptr<graph::Executor> own_executor;
+  if (dedicated) {
+    own_executor = graph::Executor::dedicated(properties_.get_property<dedicated_arena>().enter);
+    executor_ = own_executor.get();
+  } else if (device.is_tbb()) {
+    executor_ = &graph::Executor::shared(placement_of(device, properties_));
+  } else {
+    using policy = graph::LaneSet::Policy;
+    using timing = sluice::backend::StreamTiming;
+    site_ = context->site_of(device);
+    lanes_ = adopted ? std::make_shared<graph::LaneSet>(context->native(), std::move(adopted))
+                     : std::make_shared<graph::LaneSet>(context->native(), device.native(),
+                                                        in_order_ ? policy::single : policy::spread,
+                                                        profiling_ ? timing::on : timing::off);
+  }
+  errors_ = std::make_shared<queue_errors>(std::move(context), std::move(handler), std::move(own_executor));
+  sluice::drain_at_exit(device.kind());
+  sluice::add_queue(*this);
+}
+
+queue_impl::~queue_impl() {
+  sluice::remove_queue(*this);
+  errors_->deliver_quietly();
+  for (std::atomic<shard*>& each : shards_) delete each.load();
+}
+
+queue_impl::shard& queue_impl::own_shard() {
+  std::atomic<shard*>& slot = shards_[in_order_ ? 0 : sluice::thread_number() % shards_.size()];
+  shard* existing = slot.load(std::memory_order_acquire);
+  if (existing) [[likely]] {
+    return *existing;
+  }
+  auto made = std::make_unique<shard>();
+  made->origin = new graph::Origin(errors_);
+  return slot.compare_exchange_strong(existing, made.get()) ? *made.release() : *existing;
+}
+
+graph::CommandRef queue_impl::create(graph::CommandKind kind, graph::SourceLocation where) {
+  graph::CommandRef command = graph::Command::create(kind, where, own_shard().origin.get());
+  if (profiling_) command->enable_profiling();
+  return command;
+}
+
+void queue_impl::route(graph::Command& command, graph::Traffic traffic) {
+  if (executor_) return command.run_on(*executor_);
+  command.run_on(lanes_, traffic);
+}
+
+void queue_impl::submit(graph::Command& command, std::span<const sluice::memory::Requirement> requirements,
+                        std::span<const graph::CommandRef> dependencies) {
+  const sluice::ObservedSubmission observed(graph::Submission::command_group);
+  sluice::memory::Submission submission(command.origin(), command.where());
+  shard& own = own_shard();
+  // Held around the records too: an in-order queue's order and theirs must agree.
+  const std::lock_guard lock(own.lock);
+  sluice::memory::Record::submit(command, requirements, submission);
+
+  for (const graph::CommandRef& dependency : dependencies) {
+    command.depend_on(*dependency, {.cause = EdgeReason::Cause::event}, graph::OnFailure::skip);
+    queue_errors* theirs = queue_errors::of(*dependency);
+    if (theirs && theirs != errors_.get()) errors_->depends_on(*theirs);
+  }
+  if (in_order_) {
+    if (own.last) {
+      command.depend_on(*own.last, {.cause = EdgeReason::Cause::queue_order},
+                        graph::OnFailure::skip_unless_acknowledged);
+    }
+    submission.replace(own.last, graph::CommandRef(command));
+  }
+  own.pending.add(command, submission.dropped());
+}
+
+void queue_impl::collect_unfinished(std::vector<graph::PassiveRef>& commands) {
+  for (std::atomic<shard*>& slot : shards_) {
+    shard* each = slot.load(std::memory_order_acquire);
+    if (!each) continue;
+    graph::PendingSet::Dropped dropped;
+    const std::lock_guard lock(each->lock);
+    each->pending.sweep(dropped);
+    commands.insert(commands.end(), each->pending.begin(), each->pending.end());
+  }
+}
+
+void queue_impl::wait(graph::SourceLocation where) {
+  std::vector<graph::PassiveRef> commands;
+  collect_unfinished(commands);
+  wait_or_throw(commands, {.kind = graph::WaitKind::queue, .where = where, .queue = errors_.get()});
+  if (commands.empty()) return;
+  commands.clear();
+  collect_unfinished(commands);  // Frees those that were waited for.
+}
+
+}  // namespace sycl::detail

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <span>
+
+#include <sycl/event.hpp>
+
+#include "core/queue/queue_errors.hpp"
+#include "graph/executor.hpp"
+#include "memory/record.hpp"
+
+namespace sycl::detail {
+
+class queue_impl {
+ public:
+  /// With `adopted`, all commands go to the application's own native queue.
+  queue_impl(std::shared_ptr<context_impl> context, device_impl& device, async_handler handler,
+             property_list properties, std::unique_ptr<sluice::backend::Stream> adopted = nullptr);
+  queue_impl(const queue_impl&) = delete;
+  queue_impl& operator=(const queue_impl&) = delete;
+  /// Never blocks: unfinished commands go on.
+  ~queue_impl();
+
+  const std::shared_ptr<context_impl>& context() const { return errors_->context(); }
+  device_impl& device() const { return device_; }
+  const property_list& properties() const { return properties_; }
+  queue_errors& errors() const { return *errors_; }
+
+  /// Both null on the TBB device, which works in host memory.
+  sluice::memory::Site* site() const { return site_.get(); }
+  const std::shared_ptr<sluice::graph::LaneSet>& lanes() const { return lanes_; }
+
+  /// A command of this queue, to be submitted by the calling thread.
+  sluice::graph::CommandRef create(sluice::graph::CommandKind kind, sluice::graph::SourceLocation where);
+
+  /// Sends a command to this queue's device: its arena or its lanes.
+  void route(sluice::graph::Command& command,
+             sluice::graph::Traffic traffic = sluice::graph::Traffic::compute);
+
+  /// Puts a command from create() into the graph. If this throws, nothing has changed.
+  void submit(sluice::graph::Command& command, std::span<const sluice::memory::Requirement> requirements,
+              std::span<const sluice::graph::CommandRef> dependencies);
+
+  void wait(sluice::graph::SourceLocation where);
+  void collect_unfinished(std::vector<sluice::graph::PassiveRef>& commands);
+
+ private:
+  /// What some of the submitting threads share. An in-order queue has one only.
+  struct alignas(64) shard {
+    sluice::SpinLock lock;
+    sluice::graph::OriginRef origin;
+    sluice::graph::PendingSet pending;
+    sluice::graph::CommandRef last;
+  };
+
+  shard& own_shard();
+
+  device_impl& device_;
+  const property_list properties_;
+  const bool in_order_;
+  const bool profiling_;
+  sluice::graph::Executor* executor_ = nullptr;
+  std::shared_ptr<queue_errors> errors_;
+  std::shared_ptr<sluice::memory::Site> site_;
+  std::shared_ptr<sluice::graph::LaneSet> lanes_;
+  std::array<std::atomic<shard*>, 32> shards_{};
+};
+
+/// Wraps a command that has been, or will be, armed.
+event event_of(sluice::graph::CommandRef command);
+
+/// Null for a default-constructed event.
+inline sluice::graph::Command* command_of(const event& subject) { return impl_access::impl(subject).get(); }
+
+}  // namespace sycl::detail

@@ -1,0 +1,148 @@
+#include "core/queue/runtime.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <list>
+#include <unordered_set>
+
+#include "backends/support/log.hpp"
+#include "core/queue/queue_impl.hpp"
+#include "core/trace/start.hpp"
+#include "graph/diagnosis.hpp"
+#include "graph/executor.hpp"
+#include "graph/flow_node.hpp"
+#include "graph/thread_pool.hpp"
+
+namespace sluice {
+namespace {
+
+using graph::PassiveRef;
+
+/// At exit, host tasks that make no progress for this long are left behind.
+constexpr std::chrono::seconds exit_patience{5};
+
+struct Outstanding {
+  static Outstanding& instance() {
+    static auto& outstanding = *new Outstanding;
+    return outstanding;
+  }
+
+  std::vector<PassiveRef> leaves() {
+    const std::lock_guard lock(mutex);
+    std::vector<PassiveRef> all(orphans.begin(), orphans.end());
+    for (sycl::detail::queue_impl* queue : queues) queue->collect_unfinished(all);
+    return all;
+  }
+
+  std::mutex mutex;
+  std::unordered_set<sycl::detail::queue_impl*> queues;
+  /// Commands that no queue lists.
+  std::list<PassiveRef> orphans;
+};
+
+/// Keeps its own command among the orphans until it has run.
+class OrphanWork final : public graph::Work {
+ public:
+  OrphanWork(graph::Command& command, std::function<void()> job) : job_(std::move(job)) {
+    const std::lock_guard lock(Outstanding::instance().mutex);
+    entry_ = Outstanding::instance().orphans.emplace(Outstanding::instance().orphans.end(), command);
+  }
+  ~OrphanWork() override {
+    const std::lock_guard lock(Outstanding::instance().mutex);
+    Outstanding::instance().orphans.erase(entry_);
+  }
+
+  void run(backend::Stream*) override {
+    if (job_) std::exchange(job_, nullptr)();
+  }
+
+ private:
+  std::function<void()> job_;
+  std::list<PassiveRef>::iterator entry_;
+};
+
+// Work behind a host accessor or a gate may never run, and a host task may never return, so this cannot
+// be an ordinary wait.
+void drain() {
+  using Clock = std::chrono::steady_clock;
+  std::size_t fewest = SIZE_MAX;
+  Clock::time_point last_progress;
+  for (std::chrono::milliseconds pause{1};; pause = std::min(2 * pause, std::chrono::milliseconds{100})) {
+    const graph::Activity activity = graph::survey(Outstanding::instance().leaves());
+    if (activity.unfinished == 0) return;
+    if (activity.computing || activity.unfinished < fewest) last_progress = Clock::now();
+    fewest = std::min(fewest, activity.unfinished);
+    const auto patience =
+        activity.host_tasks ? Clock::duration(exit_patience) : std::chrono::milliseconds{20};
+    if (Clock::now() - last_progress > patience) {
+      return log::warning("the program exits with {} commands that are blocked", activity.unfinished);
+    }
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+}  // namespace
+
+void start_runtime() {
+  // A subscriber may use the runtime while it is being started.
+  static std::recursive_mutex& mutex = *new std::recursive_mutex;
+  static std::atomic<bool> started{false};
+  static bool starting = false;
+  if (started.load(std::memory_order_acquire)) return;
+  const std::lock_guard lock(mutex);
+  if (std::exchange(starting, true)) return;
+  trace::start();
+  started.store(true, std::memory_order_release);
+}
+
+void drain_at_exit(backend::Kind kind) {
+  // Exit handlers run in reverse, so each driver that has been loaded needs one registered after its own.
+  static std::atomic<unsigned> registered{0};
+  static const pid_t process = getpid();
+  const unsigned bit = 1U << static_cast<unsigned>(kind);
+  if ((registered.fetch_or(bit) & bit) != 0) return;
+  std::atexit([] {
+    if (getpid() == process) drain();
+  });
+}
+
+void add_queue(sycl::detail::queue_impl& queue) {
+  const std::lock_guard lock(Outstanding::instance().mutex);
+  Outstanding::instance().queues.insert(&queue);
+}
+
+void remove_queue(sycl::detail::queue_impl& queue) {
+  std::vector<PassiveRef> unfinished;
+  queue.collect_unfinished(unfinished);
+  if (!unfinished.empty()) {
+    const graph::CommandRef all = graph::Command::create(graph::CommandKind::empty, {}, nullptr);
+    all->emplace_work<OrphanWork>(*all, nullptr);
+    for (const PassiveRef& command : unfinished) all->listen_to(*command, graph::Port::ended);
+    all->arm();
+  }
+  const std::lock_guard lock(Outstanding::instance().mutex);
+  Outstanding::instance().queues.erase(&queue);
+}
+
+void run_in_background(std::function<void()> job) {
+  const graph::CommandRef command = graph::Command::create(graph::CommandKind::empty, {}, nullptr);
+  command->emplace_work<OrphanWork>(*command, std::move(job));
+  command->run_on_own_thread();
+  command->arm();
+}
+
+void replay_unfinished(graph::Observer& observer) {
+  graph::replay_unfinished(Outstanding::instance().leaves(), observer);
+}
+
+void shut_down() {
+  for (std::vector<PassiveRef> leaves; !(leaves = Outstanding::instance().leaves()).empty();) {
+    sycl::detail::wait_or_throw(leaves, {.kind = graph::WaitKind::queue, .where = {}});
+  }
+  graph::ThreadPool::instance().stop();
+  graph::Executor::stop_all();
+  graph::close_flow_graph();
+}
+
+}  // namespace sluice

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "graph/command.hpp"
+
+namespace sycl::detail {
+class queue_impl;
+}
+
+/// The runtime as a whole: its start, what it still has to do, and its end.
+namespace sluice {
+
+/// Before the first platform or memory object is used. Cheap when repeated.
+void start_runtime();
+
+/// Has the process finish its work when it exits, before this backend's driver is torn down.
+void drain_at_exit(backend::Kind kind);
+
+void add_queue(sycl::detail::queue_impl& queue);
+/// The queue's unfinished commands go on, and are still waited for at exit.
+void remove_queue(sycl::detail::queue_impl& queue);
+
+/// Runs a job that may block, and that counts as unfinished work until it returns.
+void run_in_background(std::function<void()> job);
+
+/// Announces the unfinished commands, their edges and their memory objects to an observer that missed them.
+void replay_unfinished(graph::Observer& observer);
+
+/// Waits for all work, ends the runtime's threads and lets go of TBB. The next submission starts them again.
+void shut_down();
+
+/// Tells the observer of a submission, before and after it.
+class ObservedSubmission {
+ public:
+  explicit ObservedSubmission(graph::Submission kind) : observer_(graph::observer()), kind_(kind) {
+    if (observer_) observer_->before_submission(kind_);
+  }
+  ObservedSubmission(const ObservedSubmission&) = delete;
+  ObservedSubmission& operator=(const ObservedSubmission&) = delete;
+  ~ObservedSubmission() {
+    if (observer_) observer_->after_submission(kind_);
+  }
+
+ private:
+  graph::Observer* observer_;
+  graph::Submission kind_;
+};
+
+}  // namespace sluice
