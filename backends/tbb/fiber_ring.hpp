@@ -22,6 +22,8 @@ class FiberRing {
   };
 
   bool is_open() const { return current_ != nullptr; }
+  /// Null while the thread is on its own stack.
+  const void* running_fiber() const { return current_ == &opener_ ? nullptr : current_; }
   /// How often every member has had its turn since the ring was opened.
   std::size_t round() const { return round_; }
 

@@ -164,13 +164,19 @@ void take_part(host_participant& participant, void* partials) {
 
 void suspend_work_item(std::size_t group, std::size_t item) {
   sluice::Workspace& workspace = *sluice::active_workspace;
-  if (workspace.ring.is_open()) [[likely]] return workspace.ring.yield();
+  if (workspace.ring.is_open()) [[likely]]
+    return workspace.ring.yield();
   open_ring_and_yield(workspace, group, item);
 }
 
 void finish_work_group() {
   if (const std::exception_ptr failure = close_ring(*sluice::active_workspace))
     std::rethrow_exception(failure);
+}
+
+const void* running_work_item() noexcept {
+  const void* fiber = sluice::active_workspace ? sluice::active_workspace->ring.running_fiber() : nullptr;
+  return fiber ? fiber : &sluice::active_workspace;
 }
 
 collective_slot get_collective_slot(std::size_t bytes) {

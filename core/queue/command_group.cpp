@@ -178,7 +178,20 @@ graph::CommandRef command_group::submit() {
   check_alignment();
   translating_errors(
       [&] { queue_.submit(*command_, requirements(), {dependencies_.data(), dependencies_.size()}); });
+  if (!sequels_.empty()) [[unlikely]] {
+    submit_sequels();
+  }
   return std::move(command_);
+}
+
+void command_group::submit_sequels() {
+  for (const std::function<void(handler&)>& sequel : sequels_) {
+    command_group next(queue_, where_);
+    handler group(next);
+    next.depend_on(*command_);
+    sequel(group);
+    command_ = next.submit();
+  }
 }
 
 }  // namespace sycl::detail

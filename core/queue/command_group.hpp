@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <variant>
+#include <vector>
 
 #include <sycl/handler.hpp>
 
@@ -77,6 +79,9 @@ class command_group {
 
   void depend_on(sluice::graph::Command& command) { dependencies_.emplace_back(command); }
 
+  /// Has submit() follow this group with another, whose command it returns instead.
+  void follow_with(std::function<void(handler&)> sequel) { sequels_.push_back(std::move(sequel)); }
+
   /// Returns the offset of that much more local memory.
   std::size_t add_local_memory(std::size_t bytes, std::size_t alignment);
   kernel_argument& argument(int index);
@@ -100,6 +105,7 @@ class command_group {
   void finish(host_callable& callable);
   void check_local_memory(std::size_t bytes) const;
   void check_alignment() const;
+  void submit_sequels();
 
   /// Constructs the work in the room before the closure.
   template <class Work, class... Arguments>
@@ -117,6 +123,7 @@ class command_group {
   boost::container::small_vector<sluice::memory::Requirement, 6> requirements_;
   boost::container::small_vector<sluice::graph::CommandRef, 4> dependencies_;
   boost::container::small_vector<kernel_argument, 6> arguments_;
+  std::vector<std::function<void(handler&)>> sequels_;
   std::size_t local_bytes_ = 0;
   bool has_local_accessors_ = false;
 

@@ -55,7 +55,6 @@ constexpr auto extreme(const T& first, const U& second) {
 
 }  // namespace detail
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define SLUICE_OPERATION_OF(space, name)                                             \
   template <typename Operand, typename T>                                            \
   inline constexpr detail::operation detail::operation_of<space::name<Operand>, T> = \
@@ -77,7 +76,6 @@ constexpr auto extreme(const T& first, const U& second) {
 #define SLUICE_OPERATOR_OBJECT(name, op)                                                     \
   SLUICE_FUNCTION_OBJECT(name, std::forward<decltype(x)>(x) op std::forward<decltype(y)>(y)) \
   SLUICE_OPERATION_OF(std, name)
-// NOLINTEND(bugprone-macro-parentheses)
 
 SLUICE_OPERATOR_OBJECT(plus, +)
 SLUICE_OPERATOR_OBJECT(multiplies, *)

@@ -21,3 +21,9 @@ using cl_float = float;
 using cl_double = double;
 
 }  // namespace sycl::opencl
+
+// Where SYCL 1.2.1 had them. Not cl_bool and cl_half, which would clash with other types of <CL/cl.h>.
+namespace sycl {
+using opencl::cl_char, opencl::cl_uchar, opencl::cl_short, opencl::cl_ushort, opencl::cl_int, opencl::cl_uint,
+    opencl::cl_long, opencl::cl_ulong, opencl::cl_float, opencl::cl_double;
+}  // namespace sycl

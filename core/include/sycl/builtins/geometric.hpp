@@ -86,7 +86,6 @@ V normalize(V p) {
 
 }  // namespace detail::geometry
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define SLUICE_GEOMETRIC(name, arity, Result)                                                        \
   template <typename... A, typename V = detail::floating_t<detail::common_t<arity, A...>>>           \
   Result name(const A&... arguments) {                                                               \
@@ -94,7 +93,6 @@ V normalize(V p) {
     return geometry::cast<Result>(                                                                   \
         geometry::name(geometry::cast<geometry::widened_t<V>>(detail::converted<V>(arguments))...)); \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 SLUICE_GEOMETRIC(cross, 2, V)
 SLUICE_GEOMETRIC(dot, 2, detail::element_t<V>)
 SLUICE_GEOMETRIC(distance, 2, detail::element_t<V>)

@@ -47,6 +47,9 @@ extern __thread std::byte* host_local_memory __attribute__((tls_model("initial-e
 void suspend_work_item(std::size_t group, std::size_t item);
 void finish_work_group();
 
+/// The same for as long as a work-item runs, and different for all others that have begun and not ended.
+const void* running_work_item() noexcept;
+
 /// Memory that the work-items of a group share from one barrier until just after the next.
 struct collective_slot {
   void* bytes;

@@ -43,7 +43,7 @@
 #define SLUICE_SUFFIXED_double(name) name
 #define SLUICE_BOTH_TYPES(list, F) list(F, float) list(F, double)
 
-// NOLINTBEGIN(bugprone-macro-parentheses, bugprone-reserved-identifier)
+// NOLINTBEGIN(bugprone-reserved-identifier)
 #define SLUICE_FORWARD(space, R, name, parameters, call) \
   namespace sycl::detail::space {                        \
   inline R name parameters noexcept { return call; }     \
@@ -112,7 +112,7 @@ SLUICE_IMPORT(math, __spirv_ocl_u_mul_hi, std::uint64_t, high_product, (std::uin
 #undef SLUICE_IMPORT
 
 #endif
-// NOLINTEND(bugprone-macro-parentheses, bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier)
 
 #undef SLUICE_FORWARD
 #undef SLUICE_BOTH_TYPES

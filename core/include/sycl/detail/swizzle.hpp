@@ -109,13 +109,11 @@ class vec_interface : public elementwise<Derived> {
     for (int i = 0; i < Size; ++i) pointer[offset * Size + i] = self()[i];
   }
 
-  // NOLINTBEGIN(bugprone-macro-parentheses)
 #define SLUICE_VIEW(name, ...)                                     \
   constexpr decltype(auto) name() noexcept { return __VA_ARGS__; } \
   constexpr decltype(auto) name() const noexcept { return __VA_ARGS__; }
 #define SLUICE_ELEMENT(name, index) SLUICE_VIEW(name, self()[checked<index>()])
 #define SLUICE_NUMBERED(digit) SLUICE_ELEMENT(s##digit, 0x##digit)
-  // NOLINTEND(bugprone-macro-parentheses)
 
   template <int... Indexes>
   constexpr auto swizzle() noexcept {
