@@ -1,2 +1,2 @@
 sluice_public_headers()
-sluice_runtime_sources(platform program queue storage kernel trace)
+sluice_runtime_sources(platform program queue storage image kernel trace)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/image/layout.hpp"
 #include "core/platform/errors.hpp"
 #include "core/program/kernel_impl.hpp"
 #include "core/queue/captures.hpp"
@@ -136,6 +137,7 @@ void command_group::finish(cpp_kernel& kernel) {
       kernel.type->form == kernel_form::nd_range || kernel.type->form == kernel_form::hierarchical;
   check_captures(closure_.value().bytes(), accesses(), requirements(),
                  has_local_accessors_ && !has_groups ? local_accessors::refused : local_accessors::allowed);
+  if (queue_.site()) check_images_in_kernel(*this, kernel_language::cpp);
   kernel.shape.local_memory_bytes = has_groups ? local_bytes_ : 0;
   check_local_memory(kernel.shape.local_memory_bytes);
 
@@ -148,6 +150,7 @@ void command_group::finish(kernel_object& kernel) {
   const std::shared_ptr<kernel_impl>& object = impl_access::impl(kernel.object);
   if (!object->native()) fail(errc::invalid, "the C++ kernel {} is launched by its function", object->name());
   object->check_runs_on(*queue_.context(), queue_.device());
+  check_images_in_kernel(*this, kernel_language::native);
   std::size_t local_bytes = 0;
   for (const kernel_argument& each : arguments_) {
     const auto* local = std::get_if<sluice::backend::LocalArgument>(&each.value);

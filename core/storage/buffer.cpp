@@ -23,14 +23,8 @@ void buffer_impl::set_write_back(bool enabled) {
 std::shared_ptr<buffer_impl> make_buffer(const access_shape& shape, std::size_t alignment, host_source source,
                                          const property_list& properties, source_location where) {
   namespace known = property::buffer;
-  storage_options options;
-  options.use_host_pointer = properties.has_property<known::use_host_ptr>();
-  if (properties.has_property<known::use_mutex>()) {
-    options.mutex = properties.get_property<known::use_mutex>().get_mutex_ptr();
-  }
-  if (properties.has_property<known::context_bound>()) {
-    options.bound_context = impl_access::impl(properties.get_property<known::context_bound>().get_context());
-  }
+  auto options =
+      storage_options::from<known::use_host_ptr, known::use_mutex, known::context_bound>(properties);
   memory_object::description facts{
       checked_bytes(shape, "a buffer"), alignment, std::nullopt, std::move(options), properties, where};
   return std::make_shared<buffer_impl>(std::make_shared<memory_object>(std::move(facts), std::move(source)));

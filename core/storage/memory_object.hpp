@@ -18,6 +18,18 @@ inline sluice::graph::SourceLocation to_graph(source_location where) { return {w
 
 /// What the properties of a buffer or an image ask for.
 struct storage_options {
+  template <class UseHostPtr, class UseMutex, class ContextBound>
+  static storage_options from(const property_list& properties) {
+    storage_options options;
+    options.use_host_pointer = properties.has_property<UseHostPtr>();
+    if (properties.has_property<UseMutex>())
+      options.mutex = properties.get_property<UseMutex>().get_mutex_ptr();
+    if (properties.has_property<ContextBound>()) {
+      options.bound_context = impl_access::impl(properties.get_property<ContextBound>().get_context());
+    }
+    return options;
+  }
+
   bool use_host_pointer = false;
   /// Held while the result is written back.
   std::mutex* mutex = nullptr;

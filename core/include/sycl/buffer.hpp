@@ -17,29 +17,42 @@ namespace sycl {
 template <typename T>
 using buffer_allocator = std::allocator<T>;
 
-namespace property::buffer {
+namespace detail {
 
-struct use_host_ptr
-    : detail::property_base<detail::property_key::buffer_use_host_ptr, detail::property_owner::buffer> {};
-
-class use_mutex
-    : public detail::property_base<detail::property_key::buffer_use_mutex, detail::property_owner::buffer> {
+// What the properties of buffers and images have in common.
+template <property_key Key, property_owner Owner>
+class mutex_property : public property_base<Key, Owner> {
  public:
-  use_mutex(std::mutex& mutex) : mutex_(&mutex) {}
+  mutex_property(std::mutex& mutex) : mutex_(&mutex) {}
   std::mutex* get_mutex_ptr() const { return mutex_; }
 
  private:
   std::mutex* mutex_;
 };
 
-class context_bound : public detail::property_base<detail::property_key::buffer_context_bound,
-                                                   detail::property_owner::buffer> {
+template <property_key Key, property_owner Owner>
+class context_property : public property_base<Key, Owner> {
  public:
-  context_bound(context bound) : context_(std::move(bound)) {}
+  context_property(context bound) : context_(std::move(bound)) {}
   context get_context() const { return context_; }
 
  private:
   context context_;
+};
+
+}  // namespace detail
+
+namespace property::buffer {
+
+struct use_host_ptr
+    : detail::property_base<detail::property_key::buffer_use_host_ptr, detail::property_owner::buffer> {};
+struct use_mutex
+    : detail::mutex_property<detail::property_key::buffer_use_mutex, detail::property_owner::buffer> {
+  using mutex_property::mutex_property;
+};
+struct context_bound
+    : detail::context_property<detail::property_key::buffer_context_bound, detail::property_owner::buffer> {
+  using context_property::context_property;
 };
 
 }  // namespace property::buffer

@@ -10,6 +10,7 @@
 #include <sycl/accessor.hpp>
 #include <sycl/detail/kernel_dispatch.hpp>
 #include <sycl/event.hpp>
+#include <sycl/image_sampler.hpp>
 #include <sycl/kernel.hpp>
 #include <sycl/local_accessor.hpp>
 
@@ -51,6 +52,10 @@ inline constexpr bool is_buffer_accessor<accessor<T, Dimensions, Mode, Target, I
 template <typename T>
 using if_buffer_accessor = std::enable_if_t<is_buffer_accessor<T>, int>;
 
+/// How many parameters of a native kernel an image accessor fills: the image, and then any sampler.
+template <typename T>
+inline constexpr int image_parameters = 0;
+
 }  // namespace detail
 
 class handler {
@@ -71,8 +76,9 @@ class handler {
 
   template <typename T>
   void set_arg(int index, const T& argument) {
-    if constexpr (detail::is_buffer_accessor<T>) {
+    if constexpr (detail::is_buffer_accessor<T> || detail::image_parameters<T> > 0) {
       set_memory_argument(index, request_of(argument));
+      if constexpr (detail::image_parameters<T> == 2) set_sampler_argument(index + 1, sampler_of(argument));
     } else if constexpr (std::is_base_of_v<detail::property_owner_tag<detail::property_owner::local_accessor>,
                                            T>) {
       set_local_argument(index, argument.byte_size());
@@ -86,7 +92,7 @@ class handler {
   template <typename... Ts>
   void set_args(const Ts&... arguments) {
     [[maybe_unused]] int index = 0;
-    (set_arg(index++, arguments), ...);
+    ((set_arg(index, arguments), index += detail::image_parameters<Ts> == 2 ? 2 : 1), ...);
   }
 
   template <typename Name = unnamed, typename Kernel>
@@ -256,6 +262,7 @@ class handler {
   void set_pointer_argument(int index, const volatile void* pointer);
   void set_memory_argument(int index, const detail::access_request& request);
   void set_local_argument(int index, std::size_t bytes);
+  void set_sampler_argument(int index, image_sampler sampler);
 
   void copy_usm(void* destination, const void* source, std::size_t count, std::size_t element_bytes);
   void fill_usm(void* pointer, const void* pattern, std::size_t pattern_bytes, std::size_t count);
