@@ -21,6 +21,8 @@ struct Placement {
   int core_type = -1;
   int threads_per_core = -1;
   Priority priority = Priority::normal;
+  /// Tells apart placements that are alike but must not share an arena, as those of two sub-devices.
+  const void* owner = nullptr;
 
   friend bool operator==(const Placement&, const Placement&) = default;
 };

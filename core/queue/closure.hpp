@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <utility>
 
@@ -19,16 +20,20 @@ struct stored_closure {
 class owned_closure {
  public:
   explicit owned_closure(stored_closure closure) : closure_(closure) {}
-  owned_closure(owned_closure&& other) noexcept : closure_(std::exchange(other.closure_, {})) {}
+  owned_closure(owned_closure&& other) noexcept
+      : closure_(std::exchange(other.closure_, {})), referent_(std::move(other.referent_)) {}
   ~owned_closure() {
     if (closure_.address && closure_.type->destroy) closure_.type->destroy(closure_.address);
   }
 
   void* address() const { return closure_.address; }
   std::span<std::byte> bytes() const { return closure_.bytes(); }
+  /// Keeps something that the closure points to for as long as the closure.
+  void keep_alive(std::shared_ptr<const void> referent) { referent_ = std::move(referent); }
 
  private:
   stored_closure closure_;
+  std::shared_ptr<const void> referent_;
 };
 
 }  // namespace sycl::detail

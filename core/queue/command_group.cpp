@@ -140,6 +140,10 @@ void command_group::finish(cpp_kernel& kernel) {
   if (queue_.site()) check_images_in_kernel(*this, kernel_language::cpp);
   kernel.shape.local_memory_bytes = has_groups ? local_bytes_ : 0;
   check_local_memory(kernel.shape.local_memory_bytes);
+  if (!binding_.empty()) {
+    closure_->keep_alive(
+        binding_.bind(*kernel.type, closure_->address(), *queue_.context(), queue_.device()));
+  }
 
   if (!queue_.device().is_tbb()) refuse_cpp_kernel(*kernel.type, queue_.device());
   set_closure_work<host_kernel_work>(queue_.device(), *kernel.type, kernel.shape);

@@ -65,6 +65,7 @@ class command_group {
   sluice::graph::CommandRef submit();
 
   queue_impl& queue() const { return queue_; }
+  bundle_binding& binding() { return binding_; }
 
   /// Returns the access's index. Requiring an accessor again changes nothing.
   std::size_t require(const access_request& request, const void* address, source_location where);
@@ -124,6 +125,7 @@ class command_group {
   boost::container::small_vector<sluice::graph::CommandRef, 4> dependencies_;
   boost::container::small_vector<kernel_argument, 6> arguments_;
   std::vector<std::function<void(handler&)>> sequels_;
+  bundle_binding binding_;
   std::size_t local_bytes_ = 0;
   bool has_local_accessors_ = false;
 

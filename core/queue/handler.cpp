@@ -104,6 +104,8 @@ void* handler::reserve_host_work(detail::host_work kind, detail::host_function c
 
 void handler::commit_closure() noexcept { impl_->commit_closure(); }
 
+detail::bundle_binding& handler::binding() noexcept { return impl_->binding(); }
+
 void handler::check_work_groups(const detail::launch_shape& shape) const {
   detail::check_work_groups(shape, impl_->queue().device());
 }

@@ -21,8 +21,10 @@ graph::Placement placement_of(const device_impl& device, const property_list& pr
     placement = {wanted.max_concurrency, wanted.numa_node, wanted.core_type, wanted.threads_per_core,
                  static_cast<graph::Placement::Priority>(wanted.priority)};
   }
-  if (const auto units = static_cast<int>(device.compute_units());
-      device.compute_units() < device.info().compute_units) {
+  if (const auto& part = device.part()) {
+    placement.owner = &device;
+    if (part->numa_node >= 0) placement.numa_node = part->numa_node;
+    const auto units = static_cast<int>(part->compute_units);
     placement.concurrency = placement.concurrency > 0 ? std::min(placement.concurrency, units) : units;
   }
   return placement;

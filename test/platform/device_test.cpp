@@ -1,6 +1,7 @@
 // Platforms, devices, sub-devices and contexts.
 
 #include <algorithm>
+#include <latch>
 
 #include "core/platform/context_impl.hpp"
 #include "test/platform/support.hpp"
@@ -82,6 +83,19 @@ TEST_F(SubDevices, ShareOutTheComputeUnitsOfTheirParent) {
   const auto uneven = whole.create_sub_devices<partition_property::partition_by_counts>({units - 1, 0, 1});
   ASSERT_EQ(uneven.size(), 2);
   EXPECT_EQ(uneven[0].get_info<device_info::max_compute_units>(), units - 1);
+}
+
+TEST_F(SubDevices, RunTheirKernelsSideBySideInTheContextOfTheirParent) {
+  const auto singles = whole.create_sub_devices<partition_property::partition_equally>(1);
+  const sycl::context context(whole);
+  sycl::queue first(context, singles[0]);
+  sycl::queue second(context, singles[1]);
+  // Neither kernel ends until both have begun, which one shared arena of one thread would never allow.
+  std::latch begun(2);
+  const auto meet = [begun = &begun] { begun->arrive_and_wait(); };
+  sycl::event::wait({first.single_task(meet), second.single_task(meet)});
+  EXPECT_TRUE(begun.try_wait());
+  EXPECT_THAT([&] { sycl::queue(sycl::context(singles[0]), whole); }, refuses(errc::invalid));
 }
 
 TEST_F(SubDevices, ImpossiblePartitionsAreRefused) {

@@ -113,7 +113,6 @@ void expect_in_new_process(const char* selector, std::string (*program)(),
                            const testing::Matcher<const std::string&>& expected) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto run = [&] {
-    setenv("ONEAPI_DEVICE_SELECTOR", selector, 1);
     try {
       std::fputs(program().c_str(), stderr);
     } catch (const sycl::exception& error) {
@@ -121,7 +120,9 @@ void expect_in_new_process(const char* selector, std::string (*program)(),
     }
     std::_Exit(0);
   };
+  setenv("ONEAPI_DEVICE_SELECTOR", selector, 1);
   EXPECT_EXIT(run(), testing::ExitedWithCode(0), expected);
+  unsetenv("ONEAPI_DEVICE_SELECTOR");
 }
 
 std::string describe_default_device() {
@@ -136,6 +137,8 @@ TEST(Selection, AProgramThatWantsTheDefaultDeviceLoadsNoDriver) {
                                  sycl::device(sycl::default_selector()),
                                  sycl::platform().get_devices().at(0)});
     sycl::platform(sycl::default_selector_v).khr_get_default_context();
+    sycl::queue().single_task([] {}).wait();
+    const sycl::queue selected(sycl::default_selector_v);
     return describe_default_device();
   };
   expect_in_new_process("", program, HasSubstr("ext_sluice_tbb[]"));

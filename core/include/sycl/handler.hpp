@@ -11,7 +11,7 @@
 #include <sycl/detail/kernel_dispatch.hpp>
 #include <sycl/event.hpp>
 #include <sycl/image_sampler.hpp>
-#include <sycl/kernel.hpp>
+#include <sycl/kernel_bundle.hpp>
 #include <sycl/local_accessor.hpp>
 
 namespace sycl {
@@ -73,6 +73,18 @@ class handler {
 
   void depends_on(const event& dependency);
   void depends_on(const std::vector<event>& dependencies);
+
+  void use_kernel_bundle(const kernel_bundle<bundle_state::executable>& bundle) {
+    binding().use(detail::impl_access::impl(bundle));
+  }
+  template <auto& SpecName>
+  void set_specialization_constant(detail::specialization_t<SpecName> value) {
+    binding().set(detail::make_specialization<SpecName>(std::move(value)));
+  }
+  template <auto& SpecName>
+  detail::specialization_t<SpecName> get_specialization_constant() {
+    return detail::read_specialization<SpecName>(binding().values());
+  }
 
   template <typename T>
   void set_arg(int index, const T& argument) {
@@ -256,6 +268,7 @@ class handler {
                           const detail::closure_type& closure);
   void commit_closure() noexcept;
 
+  detail::bundle_binding& binding() noexcept;
   void check_work_groups(const detail::launch_shape& shape) const;
   void set_kernel_object(const kernel& object, const detail::launch_shape& shape);
   void set_value_argument(int index, const void* value, std::size_t bytes);
