@@ -97,6 +97,9 @@ void replay_unfinished(std::span<const PassiveRef> leaves, Observer& observer) {
   for (const Visit& visit : visits) {
     Description description = visit.command->describe();
     description.facts.name = description.name;
+    if (!description.memory_name.empty()) {
+      observer.memory_named(description.facts.memory, description.memory_name);
+    }
     observer.command_created(visit.command->id(), description.facts);
   }
   for (const Visit& visit : visits) {

@@ -12,6 +12,8 @@ struct Description {
   std::string name;
   /// The memory object, as a person would name it.
   std::string subject;
+  /// The name that the user gave it, if any.
+  std::string memory_name;
 };
 
 /// What a command does. It is destroyed, under no lock, just before its command ends.

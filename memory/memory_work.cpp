@@ -7,6 +7,7 @@ void MemoryWork::describe(graph::Description& description) const {
   description.facts.memory = record_.id();
   description.facts.bytes = record_.bytes();
   description.subject = record_.label();
+  description.memory_name = record_.name();
 }
 
 void AllocateWork::run(backend::Stream*) {

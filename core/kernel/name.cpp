@@ -13,7 +13,13 @@ std::string kernel_display_name(const sycl::detail::kernel_type& kernel) {
     text.remove_prefix(start + lead_in.size());
     text.remove_suffix(1);
   }
-  return std::string(text);
+  // g++ spells out the command group round a kernel, which tells a reader nothing.
+  constexpr std::string_view command_group = "<lambda(sycl::handler&)>::";
+  std::string name(text);
+  if (const std::size_t at = name.find(command_group); at != std::string::npos) {
+    name.erase(at, command_group.size());
+  }
+  return name;
 }
 
 }  // namespace sluice

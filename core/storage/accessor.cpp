@@ -22,6 +22,7 @@ class host_accessor_work final : public graph::AccessorHold {
     description.facts.bytes = bytes_;
     description.facts.access = mode_;
     description.subject = record_.label();
+    description.memory_name = record_.name();
   }
 
  private:
