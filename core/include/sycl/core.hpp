@@ -16,6 +16,7 @@
 #include <sycl/exception.hpp>
 #include <sycl/ext/oneapi/experimental/kernel_compiler.hpp>
 #include <sycl/ext/sluice/backends.hpp>
+#include <sycl/ext/sluice/dump.hpp>
 #include <sycl/feature_macros.hpp>
 #include <sycl/functional.hpp>
 #include <sycl/group.hpp>
