@@ -25,6 +25,15 @@ target_compile_options(sluice PRIVATE -fno-semantic-interposition -ftls-model=in
 target_link_options(sluice PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 target_link_libraries(sluice PUBLIC Threads::Threads
   PRIVATE TBB::tbb spdlog::spdlog Boost::context ${CMAKE_DL_LIBS})
+# g++ 12 imagines overruns in the moves of boost::container::small_vector when it optimizes.
+target_compile_options(sluice PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread -Wno-array-bounds>)
+# These take longer to parse than the runtime's own code. A compiler cache works better without.
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  target_precompile_headers(sluice PRIVATE
+    <algorithm> <atomic> <chrono> <cmath> <condition_variable> <deque> <filesystem> <functional> <list> <map>
+    <memory> <mutex> <optional> <shared_mutex> <span> <string> <thread> <unordered_map> <unordered_set>
+    <variant> <vector> <boost/container/small_vector.hpp> <fmt/format.h> <fmt/ranges.h>)
+endif()
 
 if(SLUICE_TESTING)
   enable_testing()
