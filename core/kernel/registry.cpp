@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/kernel/device_kernel.hpp"
+
 namespace sluice {
 namespace {
 
@@ -34,11 +36,12 @@ const kernel_type* find_kernel(const char* (*raw_name)()) {
 bool program_has_device_code() {
   const std::scoped_lock lock(registry().mutex);
   return std::ranges::any_of(registry().kernels,
-                             [](const kernel_type* kernel) { return kernel->code != nullptr; });
+                             [](const kernel_type* kernel) { return kernel->on_devices != nullptr; });
 }
 
-bool kernel_runs_on(const kernel_type&, const backend::Device& device) {
-  return device.platform().plugin().kind() == backend::Kind::tbb;
+bool kernel_runs_on(const kernel_type& kernel, const backend::Device& device) {
+  return device.platform().plugin().kind() == backend::Kind::tbb ||
+         choose_image(kernel, device).image != nullptr;
 }
 
 bool program_runs_on(const backend::Device& device) {

@@ -10,6 +10,7 @@
 #include <sycl/context.hpp>
 
 #include "backends/backend.hpp"
+#include "core/kernel/device_programs.hpp"
 #include "core/platform/device_impl.hpp"
 #include "core/platform/platform_impl.hpp"
 
@@ -34,6 +35,7 @@ class context_impl : public std::enable_shared_from_this<context_impl> {
   /// Empty if the application gave none.
   const async_handler& handler() const { return handler_; }
   const property_list& properties() const { return properties_; }
+  sluice::DevicePrograms& programs() { return programs_; }
 
   /// The position in devices() of the device, or else of the device that it is a part of.
   std::optional<std::size_t> index_of(const device_impl& device) const;
@@ -47,6 +49,7 @@ class context_impl : public std::enable_shared_from_this<context_impl> {
   std::shared_ptr<sluice::backend::Context> native_;
   async_handler handler_;
   property_list properties_;
+  sluice::DevicePrograms programs_{*native_};
   std::mutex sites_mutex_;
   std::vector<std::shared_ptr<sluice::memory::Site>> sites_;
 };

@@ -6,6 +6,7 @@
 #include "core/platform/errors.hpp"
 #include "core/program/kernel_impl.hpp"
 #include "core/queue/captures.hpp"
+#include "core/queue/device_kernel_work.hpp"
 #include "core/queue/host_work.hpp"
 #include "core/queue/kernel_work.hpp"
 #include "core/storage/extents.hpp"
@@ -89,7 +90,9 @@ void* command_group::reserve(CommandKind kind, std::size_t work_bytes, const clo
 
 void* command_group::set_operation(const cpp_kernel& kernel, const closure_type& closure) {
   check_range(kernel.shape);
-  void* room = reserve(CommandKind::kernel, sizeof(host_kernel_work), closure);
+  void* room =
+      reserve(CommandKind::kernel,
+              queue_.device().is_tbb() ? sizeof(host_kernel_work) : sizeof(device_kernel_work), closure);
   operation_ = kernel;
   return room;
 }
@@ -145,8 +148,11 @@ void command_group::finish(cpp_kernel& kernel) {
         binding_.bind(*kernel.type, closure_->address(), *queue_.context(), queue_.device()));
   }
 
-  if (!queue_.device().is_tbb()) refuse_cpp_kernel(*kernel.type, queue_.device());
-  set_closure_work<host_kernel_work>(queue_.device(), *kernel.type, kernel.shape);
+  if (queue_.device().is_tbb()) {
+    set_closure_work<host_kernel_work>(queue_.device(), *kernel.type, kernel.shape);
+  } else {
+    set_closure_work<device_kernel_work>(*kernel.type, kernel.shape, *this);
+  }
   queue_.route(*command_);
 }
 

@@ -66,14 +66,6 @@ native::Grid grid_of(const launch_shape& shape) {
   return grid;
 }
 
-void refuse_cpp_kernel(const kernel_type& kernel, const device_impl& device) {
-  fail(
-      errc::kernel_not_supported,
-      "the kernel {} has no code for {}: compile the program with sluice-c++, build a kernel from source for "
-      "this device, or submit to a queue on the TBB device",
-      sluice::kernel_display_name(kernel), device.label());
-}
-
 void host_kernel_work::enqueue(native::Stream& stream) {
   const auto run = [](void* state) {
     const auto& self = *static_cast<host_kernel_work*>(state);

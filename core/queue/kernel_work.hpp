@@ -14,8 +14,6 @@ void check_work_groups(const launch_shape& shape, const device_impl& device);
 /// The shape in the driver's order.
 sluice::backend::Grid grid_of(const launch_shape& shape);
 
-[[noreturn]] void refuse_cpp_kernel(const kernel_type& kernel, const device_impl& device);
-
 /// A C++ kernel on the TBB device.
 class host_kernel_work final : public device_work {
  public:

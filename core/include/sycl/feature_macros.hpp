@@ -7,8 +7,11 @@
 #define SYCL_IMPLEMENTATION_SLUICE 1
 #define SYCL_FEATURE_SET_FULL 1
 
-// Device code is linked across translation units, so the mark has nothing to add.
-#ifndef SYCL_EXTERNAL
+// The section tells sluice-c++ that a function which is only declared will have device code at link time.
+#if defined(__SYCL_DEVICE_ONLY__)
+#undef SYCL_EXTERNAL
+#define SYCL_EXTERNAL [[clang::sycl_external]] __attribute__((section("sycl_external")))
+#elif !defined(SYCL_EXTERNAL)
 #define SYCL_EXTERNAL
 #endif
 

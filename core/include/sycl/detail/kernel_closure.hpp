@@ -62,6 +62,10 @@ inline constexpr auto specialization_locator<Closure, with_kernel_handler<Kernel
 /// an item, id, nd_item or group, or void.
 template <kernel_form Form, typename Position, typename Kernel, typename... Reductions>
 struct kernel_closure : pack<Reductions...> {
+  static constexpr kernel_form form = Form;
+  using reduction_indices = std::index_sequence_for<Reductions...>;
+  static constexpr std::size_t reduction_bytes = (Reductions::total_bytes + ... + 0);
+
   Kernel kernel;
 };
 

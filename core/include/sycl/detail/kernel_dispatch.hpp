@@ -9,25 +9,46 @@
 #include <sycl/detail/kernel_launch.hpp>
 #include <sycl/nd_range.hpp>
 
+#if defined(__SYCL_DEVICE_ONLY__)
+#include <sycl/detail/device_launch.hpp>
+#endif
+
 /// Turns a kernel and its range into one call of `handler.ext_sluice_set_kernel(type, closure, shape)`.
 namespace sycl::detail {
 
 class unnamed_kernel;
 
+#if defined(SLUICE_DEVICE_CODE)
+/// What sluice-c++ made of this translation unit. Its link step looks for the bytes in the linked file.
+[[gnu::used, gnu::retain]] static const char unit_device_code[] = SLUICE_DEVICE_CODE;
+#endif
+
+/// Its mangled name is a kernel's symbol on devices. With the size in it, a closure that differs between the
+/// host and device passes finds no code, rather than the wrong one.
+template <typename Name, typename Closure, std::size_t Bytes = sizeof(Closure)>
+class device_symbol;
+
 template <typename Name, typename Closure>
-struct kernel_record;
-
-template <typename Name, kernel_form Form, typename Position, typename Kernel, typename... Reductions>
-struct kernel_record<Name, kernel_closure<Form, Position, Kernel, Reductions...>> {
-  using closure_type = kernel_closure<Form, Position, Kernel, Reductions...>;
-
+struct kernel_record {
   static constexpr kernel_type type{
-      &raw_kernel_name<Name>, &host_launch<closure_type, std::index_sequence_for<Reductions...>>::launch,
-      Form, specialization_locator<closure_type, Kernel>};
-  static inline const kernel_registration registration{type};
+      &raw_kernel_name<Name>, &host_launch<Closure, typename Closure::reduction_indices>::launch,
+      Closure::form, specialization_locator<Closure, decltype(Closure::kernel)>};
+
+  // Before the program's own static objects, which may choose a device or launch the kernel.
+  [[gnu::init_priority(101)]] static inline const kernel_registration registration{type};
+#if defined(SLUICE_DEVICE_CODE)
+  [[gnu::init_priority(101)]] static inline const device_kernel_registration device_registration{
+      type, __builtin_sycl_unique_stable_name(device_symbol<Name, Closure>), unit_device_code,
+      sizeof(unit_device_code), Closure::reduction_bytes};
+#endif
 
   static const kernel_type& get() noexcept {
     static_cast<void>(&registration);
+#if defined(__SYCL_DEVICE_ONLY__)
+    static_cast<void>(&device_entry<device_symbol<Name, Closure>, Closure>);
+#elif defined(SLUICE_DEVICE_CODE)
+    static_cast<void>(&device_registration);
+#endif
     return type;
   }
 };

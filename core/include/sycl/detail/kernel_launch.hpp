@@ -18,11 +18,8 @@ struct launch_shape {
 
 enum class kernel_form { single_task, range, nd_range, hierarchical };
 
-/// What sluice-c++ embeds for one translation unit, in the format of core/kernel/device_code.hpp.
-struct device_code {
-  const char* bytes;
-  std::size_t size;
-};
+/// The runtime's record of a kernel that has device code.
+class device_kernel;
 
 struct specialization_block;
 
@@ -38,11 +35,9 @@ struct kernel_type {
   /// Finds the place for specialization constants in a closure; null unless the kernel takes a
   /// kernel_handler.
   specialization_block& (*specializations)(void* closure) = nullptr;
-  /// What a work-group on a device needs for its partial results; zero without reductions.
-  std::size_t reduction_bytes = 0;
-  /// Both null unless sluice-c++ compiled the kernel.
-  const char* device_symbol = nullptr;
-  const device_code* code = nullptr;
+  /// Set while the kernel's device code is registered. It is not part of the constant, because of the copies
+  /// that g++ and sluice-c++ made of one kernel_type the linker keeps either.
+  mutable device_kernel* on_devices = nullptr;
 };
 
 /// Needs neither RTTI nor a complete type.
@@ -63,6 +58,19 @@ class kernel_registration {
   const kernel_type& kernel_;
 };
 
+/// Gives a kernel the device code that sluice-c++ made for it.
+class device_kernel_registration {
+ public:
+  /// `unit` is the code of the kernel's translation unit: see <sycl/detail/device_code.hpp>.
+  device_kernel_registration(const kernel_type& kernel, const char* symbol, const char* unit,
+                             std::size_t unit_bytes, std::size_t reduction_bytes) noexcept;
+  device_kernel_registration(const device_kernel_registration&) = delete;
+  device_kernel_registration& operator=(const device_kernel_registration&) = delete;
+};
+
+/// Called by the object that sluice-c++'s link step adds, for kernels that call SYCL_EXTERNAL functions.
+void register_linked_code(const char* unit, std::size_t bytes);
+
 /// The argument that every kernel gets on a device, after its closure. Extents are in SYCL's order.
 struct device_launch {
   std::size_t global[3];
@@ -70,13 +78,13 @@ struct device_launch {
   /// The work-group size that the kernel sees, which a hierarchical kernel is not launched with.
   std::size_t local[3];
   std::size_t groups[3];
-  /// A counter that is zero between launches; from `partials_offset`, kernel_type::reduction_bytes a group.
+  /// A counter that is zero between launches; from `totals_offset`, the totals of each group.
   std::byte* reduction_scratch;
   /// The part of local memory that private_memory objects are taken from.
   std::size_t private_begin;
   std::size_t private_end;
 
-  static constexpr std::size_t partials_offset = 256;
+  static constexpr std::size_t totals_offset = 256;
 };
 
 }  // namespace sycl::detail

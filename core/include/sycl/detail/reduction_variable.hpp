@@ -16,6 +16,8 @@ struct reduction_variable {
   using partial = typename combiner_type::partial;
   using reducer_type = reducer<T, Operation, Dimensions, HasIdentity>;
   static constexpr std::size_t extent = Extent;
+  /// What a work-group's totals take in a device's scratch memory, padded for those that follow.
+  static constexpr std::size_t total_bytes = (Extent * sizeof(partial) + 15) / 16 * 16;
 
   Target target;
   combiner_type how;

@@ -1,0 +1,114 @@
+#include "core/kernel/device_grid.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace sluice {
+namespace {
+
+using sycl::detail::kernel_form;
+/// In the driver's order.
+using Extents = std::array<std::size_t, 3>;
+
+std::size_t divide_up(std::size_t count, std::size_t size) {
+  return count / size + (count % size != 0 ? 1 : 0);
+}
+std::size_t product(const Extents& extents) { return extents[0] * extents[1] * extents[2]; }
+
+Extents to_axes(const std::size_t (&extents)[3], int dimensions) {
+  Extents axes{1, 1, 1};
+  std::reverse_copy(extents, extents + dimensions, axes.begin());
+  return axes;
+}
+
+bool is_cpu(const GridRequest& request) { return request.device.type == backend::DeviceType::cpu; }
+
+std::size_t largest_group(const GridRequest& request) {
+  return std::bit_floor(std::min(request.kernel.max_work_group_size, request.device.max_work_item_sizes[0]));
+}
+
+/// A work-group for a range, which is then rounded up to whole groups.
+Extents choose_group(const Extents& range, const GridRequest& request) {
+  std::size_t size = 256;
+  if (is_cpu(request)) {
+    // Every core gets some groups. Drivers compile a kernel again for each size, so there are few.
+    size = 1;
+    while (size < 4096 && size * 8 * 2 * request.device.compute_units <= product(range)) size *= 8;
+  }
+  size = std::min(size, largest_group(request));
+
+  Extents group{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::size_t extent = range[axis];
+    std::size_t width = std::min(std::bit_ceil(std::min(extent, size)),
+                                 std::bit_floor(request.device.max_work_item_sizes[axis]));
+    // At most an eighth of a row idles, unless that would split a warp.
+    while (width > (axis == 0 ? 32 : 1) && divide_up(extent, width) * width - extent > extent / 8) width /= 2;
+    group[axis] = width;
+    size /= width;
+  }
+  return group;
+}
+
+struct Tiling {
+  Extents group{1, 1, 1};
+  Extents groups{1, 1, 1};
+};
+
+/// Work-items that take many indices each, so that few partial results are left to combine.
+Tiling tile_reduction(std::size_t items, const GridRequest& request) {
+  if (is_cpu(request)) {
+    // One vector wide, over as much as stays in a core's cache.
+    return {{std::min<std::size_t>(16, largest_group(request)), 1, 1},
+            {std::clamp<std::size_t>(items / 4096, 1, 1 << 16), 1, 1}};
+  }
+  constexpr std::size_t resident_items = 2048;
+  const std::size_t size = std::min<std::size_t>(512, largest_group(request));
+  const std::size_t resident_groups = request.device.compute_units * resident_items / size;
+  return {{size, 1, 1}, {std::clamp<std::size_t>(divide_up(items, size), 1, resident_groups), 1, 1}};
+}
+
+}  // namespace
+
+DeviceGrid lay_out_grid(const GridRequest& request) {
+  const sycl::detail::launch_shape& shape = request.shape;
+  const Extents range = to_axes(shape.global, shape.dimensions);
+  DeviceGrid result;
+  result.is_empty = product(range) == 0;
+  result.local_memory_bytes = shape.local_memory_bytes;
+  int dimensions = shape.dimensions;
+
+  Tiling tiling;
+  if (request.form == kernel_form::range && request.has_reductions) {
+    tiling = tile_reduction(product(range), request);
+    dimensions = 1;
+  } else if (!result.is_empty) {
+    tiling.group = shape.local[0] == 0 ? choose_group(range, request) : to_axes(shape.local, dimensions);
+    std::ranges::transform(range, tiling.group, tiling.groups.begin(), divide_up);
+  }
+
+  if (request.form == kernel_form::hierarchical) {
+    constexpr std::size_t private_bytes_per_item = 256;
+    const std::size_t begin = divide_up(shape.local_memory_bytes, 128) * 128;
+    const std::size_t limit = std::min(request.device.local_memory_bytes, begin + (std::size_t{32} << 10));
+    result.argument.private_begin = begin;
+    result.argument.private_end =
+        std::min(limit, begin + 1024 + product(tiling.group) * private_bytes_per_item);
+    result.local_memory_bytes = std::max(result.local_memory_bytes, result.argument.private_end);
+    tiling.group = {1, 1, 1};
+  }
+
+  std::ranges::copy(shape.global, result.argument.global);
+  std::ranges::copy(shape.offset, result.argument.offset);
+  std::ranges::copy(shape.local, result.argument.local);
+  std::reverse_copy(tiling.groups.begin(), tiling.groups.begin() + dimensions, result.argument.groups);
+  result.groups = product(tiling.groups);
+  if (request.flattens_groups) tiling.groups = {result.groups, 1, 1};
+  result.grid.dimensions = dimensions;
+  result.grid.local = tiling.group;
+  std::ranges::transform(tiling.groups, tiling.group, result.grid.global.begin(), std::multiplies());
+  return result;
+}
+
+}  // namespace sluice

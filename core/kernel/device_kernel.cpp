@@ -1,0 +1,134 @@
+#include "core/kernel/device_kernel.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <vector>
+
+namespace sluice {
+namespace {
+
+using namespace sycl::detail;
+
+/// Registration only notes where code is. A unit is decoded when one of its kernels is first asked for.
+class Catalogue {
+ public:
+  static Catalogue& instance() {
+    static auto* const catalogue = new Catalogue;
+    return *catalogue;
+  }
+
+  device_kernel& add(const device_kernel& kernel) {
+    const std::scoped_lock lock(mutex_);
+    return kernels_.emplace_back(kernel);
+  }
+
+  void add_linked(std::string_view bytes) {
+    if (auto unit = decode_device_unit(bytes)) {
+      const std::scoped_lock lock(mutex_);
+      linked_.insert({unit->id, std::move(*unit)});
+    }
+  }
+
+  /// The images that hold the kernel; nothing if its unit is in another format.
+  std::optional<std::vector<const code_image*>> images_of(const device_kernel& kernel) {
+    const std::scoped_lock lock(mutex_);
+    // Its header tells a unit from one of an unloaded library that had the same address.
+    const auto [entry, is_new] = units_.try_emplace(std::string(kernel.unit.substr(0, 64)));
+    if (is_new) entry->second = decode_device_unit(kernel.unit);
+    if (!entry->second) return std::nullopt;
+
+    std::vector<const code_image*> images;
+    const auto collect = [&](const device_unit& unit) {
+      for (const code_image& image : unit.images) {
+        if (std::ranges::count(image.kernels, std::string_view(kernel.symbol)) != 0) images.push_back(&image);
+      }
+    };
+    if (const auto linked = linked_.find(entry->second->id); linked != linked_.end()) collect(linked->second);
+    collect(*entry->second);
+    return images;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::deque<device_kernel> kernels_;
+  std::map<std::string, std::optional<device_unit>> units_;
+  std::map<std::uint64_t, device_unit> linked_;
+};
+
+const char* missing_feature(const code_image& image, const backend::Device& device) {
+  const backend::DeviceInfo& info = device.info();
+  const bool shuffles = device.platform().plugin().kind() == backend::Kind::level_zero ||
+                        std::ranges::count(info.extensions, "cl_intel_subgroups") != 0;
+  if ((image.features & needs_fp64) != 0 && !info.fp64) return "aspect::fp64";
+  if ((image.features & needs_fp16) != 0 && !info.fp16) return "aspect::fp16";
+  if ((image.features & needs_atomic64) != 0 && !info.atomic64) return "aspect::atomic64";
+  if ((image.features & needs_sub_groups) != 0 && !shuffles) return "sub-groups (cl_intel_subgroups)";
+  return nullptr;
+}
+
+ImageChoice refusal(std::string obstacle) { return {nullptr, std::move(obstacle)}; }
+
+}  // namespace
+
+backend::Language language_of(const code_image& image) {
+  return image.target == device_target::ptx ? backend::Language::ptx : backend::Language::spirv;
+}
+
+ImageChoice choose_image(const kernel_type& kernel, const backend::Device& device) {
+  const auto takes = [&](backend::Language language) {
+    return std::ranges::count(device.info().languages, language) != 0;
+  };
+  const bool takes_ptx = takes(backend::Language::ptx);
+  if (!takes_ptx && !takes(backend::Language::spirv)) {
+    return refusal(
+        "its driver takes neither SPIR-V nor PTX. Use another device, such as the TBB device, or build "
+        "the kernel from source with create_kernel_bundle_from_source");
+  }
+  if (kernel.on_devices == nullptr) {
+    return refusal(
+        "the program has no device code for it. Compile it with sluice-c++, or use the TBB device "
+        "(ONEAPI_DEVICE_SELECTOR=tbb:*)");
+  }
+  const auto images = Catalogue::instance().images_of(*kernel.on_devices);
+  if (!images)
+    return refusal("its device code is damaged, or from another version of sluice-c++. Compile it again");
+
+  for (const code_image* image : *images) {
+    if (!takes(language_of(*image))) continue;
+    if (image->stage != image_stage::ready) {
+      return refusal("it calls SYCL_EXTERNAL functions of other files. Link the program with sluice-c++");
+    }
+    if (const char* feature = missing_feature(*image, device)) {
+      return refusal(fmt::format("it needs {}, which the device lacks", feature));
+    }
+    return {image};
+  }
+  if (images->empty()) {
+    return refusal(
+        "sluice-c++ made no code for it. Unless that gave a warning, check that what the kernel captures "
+        "does not depend on __SYCL_DEVICE_ONLY__");
+  }
+  return refusal(fmt::format(
+      "it has no code for this kind of device. Unless sluice-c++ gave a warning, add {} to -fsycl-targets",
+      takes_ptx ? "nvptx64-nvidia-cuda" : "spir64"));
+}
+
+}  // namespace sluice
+
+namespace sycl::detail {
+
+device_kernel_registration::device_kernel_registration(const kernel_type& kernel, const char* symbol,
+                                                       const char* unit, std::size_t unit_bytes,
+                                                       std::size_t reduction_bytes) noexcept {
+  kernel.on_devices = &sluice::Catalogue::instance().add({symbol, {unit, unit_bytes}, reduction_bytes});
+}
+
+void register_linked_code(const char* unit, std::size_t bytes) {
+  sluice::Catalogue::instance().add_linked({unit, bytes});
+}
+
+}  // namespace sycl::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include <sycl/detail/device_code.hpp>
+#include <sycl/detail/kernel_launch.hpp>
+
+#include "backends/backend.hpp"
+
+/// Lasts as long as the process, like the images that it leads to.
+class sycl::detail::device_kernel {
+ public:
+  const char* symbol;
+  /// Its translation unit's code, still encoded.
+  std::string_view unit;
+  /// What one work-group's totals take; zero without reductions.
+  std::size_t reduction_bytes;
+};
+
+namespace sluice {
+
+/// The code with which a device runs a kernel, or why there is none.
+struct ImageChoice {
+  const sycl::detail::code_image* image = nullptr;
+  std::string obstacle = {};
+};
+
+ImageChoice choose_image(const sycl::detail::kernel_type& kernel, const backend::Device& device);
+
+backend::Language language_of(const sycl::detail::code_image& image);
+
+}  // namespace sluice

@@ -1,0 +1,69 @@
+#include "core/kernel/device_programs.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "core/kernel/device_kernel.hpp"
+#include "core/kernel/name.hpp"
+#include "core/kernel/program_cache.hpp"
+#include "core/platform/device_impl.hpp"
+#include "core/platform/errors.hpp"
+
+namespace sluice {
+
+using sycl::detail::fail;
+
+bool DeviceFunction::is_ptx() const { return program_.image.target == sycl::detail::device_target::ptx; }
+
+const BuiltKernel& DeviceFunction::built() {
+  if (is_built()) return kernel_;
+  const std::scoped_lock lock(program_.building);
+  if (is_built()) return kernel_;
+  backend::Device& device = program_.device.native();
+  try {
+    if (!program_.native) program_.native = build_image(program_.context, device, program_.image);
+    kernel_.native = program_.native->kernel(type_.on_devices->symbol);
+    if (!kernel_.native) throw backend::Error(backend::Fault::build, "the driver's program lacks it");
+    kernel_.info = kernel_.native->info(device);
+  } catch (const backend::Error& error) {
+    fail(sycl::errc::build, "the kernel {} cannot be built for {}: {}", kernel_display_name(type_),
+         program_.device.label(), error.what());
+  }
+  is_built_.store(true, std::memory_order_release);
+  return kernel_;
+}
+
+DeviceFunction& DevicePrograms::function(const sycl::detail::kernel_type& kernel,
+                                         const sycl::detail::device_impl& device) {
+  const std::pair key(kernel.on_devices, &device.native());
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = functions_.find(key); found != functions_.end()) return found->second;
+
+  const ImageChoice choice = choose_image(kernel, device.native());
+  if (choice.image == nullptr) {
+    fail(sycl::errc::kernel_not_supported, "the kernel {} cannot run on {}: {}", kernel_display_name(kernel),
+         device.label(), choice.obstacle);
+  }
+  DeviceProgram& program =
+      programs_.try_emplace({choice.image, key.second}, context_, device, *choice.image).first->second;
+  return functions_.try_emplace(key, kernel, program).first->second;
+}
+
+backend::Memory& DevicePrograms::reduction_scratch(backend::Stream& stream, std::size_t bytes) {
+  std::unique_lock lock(mutex_);
+  Scratch& scratch = scratch_[{&stream, &stream.device()}];
+  lock.unlock();
+
+  if (bytes > scratch.bytes) {
+    const std::size_t size = std::max(std::bit_ceil(bytes), std::size_t{64} << 10);
+    auto memory = stream.context().allocate(stream.device(), size);
+    constexpr std::array<std::byte, 4> zero{};
+    stream.fill({backend::MemoryAddress{memory.get(), 0}, sycl::detail::device_launch::totals_offset, zero});
+    scratch.allocations.push_back(std::move(memory));
+    scratch.bytes = size;
+  }
+  return *scratch.allocations.back();
+}
+
+}  // namespace sluice

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include <sycl/detail/kernel_launch.hpp>
+
+#include "backends/backend.hpp"
+
+namespace sycl::detail {
+struct code_image;
+class device_impl;
+}  // namespace sycl::detail
+
+namespace sluice {
+
+/// One image on one device of a context.
+struct DeviceProgram {
+  DeviceProgram(backend::Context& context, const sycl::detail::device_impl& device,
+                const sycl::detail::code_image& image)
+      : context(context), device(device), image(image) {}
+
+  backend::Context& context;
+  const sycl::detail::device_impl& device;
+  const sycl::detail::code_image& image;
+  std::mutex building;
+  std::unique_ptr<backend::Program> native;
+};
+
+struct BuiltKernel {
+  std::unique_ptr<backend::Kernel> native;
+  backend::KernelInfo info;
+};
+
+/// One C++ kernel on one device of a context.
+class DeviceFunction {
+ public:
+  DeviceFunction(const sycl::detail::kernel_type& type, DeviceProgram& program)
+      : type_(type), program_(program) {}
+
+  const sycl::detail::kernel_type& type() const { return type_; }
+  bool is_ptx() const;
+  bool is_built() const { return is_built_.load(std::memory_order_acquire); }
+  /// The first call builds the kernel's image, and holds up only threads that need the same. Throws
+  /// errc::build.
+  const BuiltKernel& built();
+
+ private:
+  const sycl::detail::kernel_type& type_;
+  DeviceProgram& program_;
+  BuiltKernel kernel_;
+  std::atomic<bool> is_built_ = false;
+};
+
+/// What one context builds and allocates in order to run C++ kernels. Safe from any thread.
+class DevicePrograms {
+ public:
+  explicit DevicePrograms(backend::Context& context) : context_(context) {}
+
+  /// Builds nothing. Throws errc::kernel_not_supported, saying what to do.
+  DeviceFunction& function(const sycl::detail::kernel_type& kernel, const sycl::detail::device_impl& device);
+
+  /// Memory for the reductions of one stream, which run one after another. It starts with a counter that is
+  /// zero when the stream's next operation starts.
+  backend::Memory& reduction_scratch(backend::Stream& stream, std::size_t bytes);
+
+ private:
+  struct Scratch {
+    std::size_t bytes = 0;
+    /// The last one is in use; launches that are still running may use the others.
+    std::vector<std::unique_ptr<backend::Memory>> allocations;
+  };
+  template <typename Key, typename Value>
+  using ByDevice = std::map<std::pair<const Key*, const backend::Device*>, Value>;
+
+  backend::Context& context_;
+  std::mutex mutex_;
+  ByDevice<sycl::detail::code_image, DeviceProgram> programs_;
+  ByDevice<sycl::detail::device_kernel, DeviceFunction> functions_;
+  ByDevice<backend::Stream, Scratch> scratch_;
+};
+
+}  // namespace sluice

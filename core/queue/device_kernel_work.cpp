@@ -1,0 +1,65 @@
+#include "core/queue/device_kernel_work.hpp"
+
+#include <cstring>
+
+#include "core/kernel/device_grid.hpp"
+#include "core/kernel/device_kernel.hpp"
+#include "core/kernel/name.hpp"
+#include "core/queue/captures.hpp"
+
+namespace sycl::detail {
+
+namespace native = sluice::backend;
+
+device_kernel_work::device_kernel_work(owned_closure closure, const kernel_type& type,
+                                       const launch_shape& shape, command_group& group)
+    : device_work(group.queue().device()),
+      closure_(std::move(closure)),
+      context_(group.queue().context()),
+      function_(context_->programs().function(type, group.queue().device())),
+      shape_(shape) {
+  for (const captured_accessor& accessor : find_accessors(closure_.bytes(), group.accesses())) {
+    const sluice::memory::Requirement& requirement = group.requirements()[accessor.access];
+    if (!requirement.site || requirement.extent.empty()) continue;
+    const std::byte* on_host = nullptr;
+    std::memcpy(static_cast<void*>(&on_host), &closure_.bytes()[accessor.closure_offset], sizeof(on_host));
+    pointers_.push_back({accessor.closure_offset, &requirement.record->allocation_at(requirement.site),
+                         on_host - requirement.record->host_data()});
+  }
+}
+
+void device_kernel_work::enqueue(native::Stream& stream) {
+  const sluice::BuiltKernel& kernel = function_.built();
+  const std::size_t reduction_bytes = function_.type().on_devices->reduction_bytes;
+  sluice::DeviceGrid grid = sluice::lay_out_grid({shape_, function_.type().form, reduction_bytes != 0,
+                                                  kernel.info, stream.device().info(), function_.is_ptx()});
+  if (grid.is_empty && reduction_bytes == 0) return;
+
+  boost::container::small_vector<native::Memory*, 8> reached;
+  for (const late_pointer& pointer : pointers_) {
+    native::Memory& memory = *reached.emplace_back(pointer.allocation->memory.get());
+    const std::byte* address = memory.address() + pointer.offset;
+    std::memcpy(&closure_.bytes()[pointer.closure_offset], static_cast<const void*>(&address),
+                sizeof(address));
+  }
+  if (reduction_bytes != 0) {
+    const std::size_t bytes = device_launch::totals_offset + grid.groups * reduction_bytes;
+    reached.push_back(&context_->programs().reduction_scratch(stream, bytes));
+    grid.argument.reduction_scratch = reached.back()->address();
+  }
+
+  // OpenCL refuses local memory of no size.
+  const std::size_t local_bytes =
+      function_.is_ptx() ? grid.local_memory_bytes : std::max<std::size_t>(grid.local_memory_bytes, 4);
+  const native::Argument arguments[] = {native::ValueArgument{closure_.bytes()},
+                                        native::ValueArgument{std::as_bytes(std::span(&grid.argument, 1))},
+                                        native::LocalArgument{local_bytes}};
+  stream.launch({kernel.native.get(), grid.grid, arguments, {reached.data(), reached.size()}});
+}
+
+void device_kernel_work::describe(sluice::graph::Description& description) const {
+  device_work::describe(description);
+  description.name = sluice::kernel_display_name(function_.type());
+}
+
+}  // namespace sycl::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/kernel/device_programs.hpp"
+#include "core/queue/command_group.hpp"
+#include "core/queue/device_work.hpp"
+
+namespace sycl::detail {
+
+/// A C++ kernel on any device but the TBB device, with the code that sluice-c++ made for it.
+class device_kernel_work final : public device_work {
+ public:
+  /// errc::kernel_not_supported if there is no code that the device can run.
+  device_kernel_work(owned_closure closure, const kernel_type& type, const launch_shape& shape,
+                     command_group& group);
+
+  /// The first launch builds the code.
+  bool may_block(const sluice::backend::Stream&) const override { return !function_.is_built(); }
+  void describe(sluice::graph::Description& description) const override;
+
+ private:
+  /// A pointer in the closure to memory that exists only by the time of the launch.
+  struct late_pointer {
+    std::size_t closure_offset;
+    const sluice::memory::Allocation* allocation;
+    std::ptrdiff_t offset;
+  };
+
+  void enqueue(sluice::backend::Stream& stream) override;
+
+  owned_closure closure_;
+  std::shared_ptr<context_impl> context_;
+  sluice::DeviceFunction& function_;
+  launch_shape shape_;
+  boost::container::small_vector<late_pointer, 4> pointers_;
+};
+
+}  // namespace sycl::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+
+#include "ir.hpp"
+
+namespace sluice::compiler {
+
+/// What an optimized kernel, with all its calls inlined, asks of a device.
+struct KernelAnalysis {
+  /// Bits of sycl::detail::device_feature.
+  std::uint64_t features = 0;
+  /// Errors at the user's lines, for what no device can run.
+  std::set<std::string> errors;
+  /// Likewise for calls of SYCL_EXTERNAL functions that have no definition so far.
+  std::set<std::string> unresolved;
+};
+
+KernelAnalysis analyze(Value* kernel);
+
+/// Whether the back end or the driver provides a function of this name.
+bool is_device_builtin(const std::string& symbol);
+
+/// Whether this is one of libdevice's tables, or of the slow paths that it keeps out of line.
+bool is_inside_libdevice(const std::string& symbol);
+
+/// The kernel's name, or else its type, as the user wrote it.
+std::string kernel_name(const std::string& symbol);
+
+}  // namespace sluice::compiler
