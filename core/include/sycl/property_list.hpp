@@ -56,6 +56,18 @@ struct property_base : property_tag {
   static constexpr property_owner sluice_owner = Owner;
 };
 
+/// A property may be kept as a base of its own, `sluice_stored_as`, which is all that the library knows.
+template <typename Property, typename = void>
+struct stored_property {
+  using type = Property;
+};
+template <typename Property>
+struct stored_property<Property, std::void_t<typename Property::sluice_stored_as>> {
+  using type = typename Property::sluice_stored_as;
+};
+template <typename Property>
+using stored_property_t = typename stored_property<Property>::type;
+
 template <property_owner>
 struct property_owner_tag {};
 
@@ -87,7 +99,7 @@ class property_list {
 
   template <typename... Properties, std::enable_if_t<(is_property_v<Properties> && ...), int> = 0>
   property_list(Properties... props) : present_((Properties::sluice_bit | ... | 0)) {
-    (store(std::move(props)), ...);
+    (store<detail::stored_property_t<Properties>>(std::move(props)), ...);
   }
 
   template <typename Property>
@@ -109,7 +121,7 @@ class property_list {
     } else {
       const entry* found = values_.get();
       while (found->bit != Property::sluice_bit) found = found->next.get();
-      return static_cast<const entry_of<Property>*>(found)->value;
+      return Property(static_cast<const entry_of<detail::stored_property_t<Property>>*>(found)->value);
     }
   }
 

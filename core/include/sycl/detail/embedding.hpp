@@ -10,6 +10,7 @@ namespace sycl::detail {
 
 /// A queue's limits on TBB's workers. Negative numbers leave the choice to TBB.
 struct worker_constraints : property_base<property_key::queue_constraints, property_owner::queue> {
+  using sluice_stored_as = worker_constraints;
   enum class level { low, normal, high };
 
   int max_concurrency = -1;
@@ -21,6 +22,8 @@ struct worker_constraints : property_base<property_key::queue_constraints, prope
 
 /// An arena of the application's for a queue's kernels.
 struct dedicated_arena : property_base<property_key::queue_arena, property_owner::queue> {
+  using sluice_stored_as = dedicated_arena;
+
   /// Runs its argument inside the arena.
   std::function<void(const std::function<void()>&)> enter;
 };
