@@ -83,6 +83,7 @@ class Executor::Arena final : private tbb::task_scheduler_observer {
     arena_->execute([&] { graph_ = std::make_unique<flow::graph>(context_); });
     node_ = std::make_unique<Node>(*graph_, flow::unlimited, [&executor](Command* command) {
       executor.run_chain(*command);
+      fesetmode(FE_DFL_MODE);  // TBB undoes its own change of mode, but would not notice a kernel's.
       return flow::continue_msg{};
     });
     executor_.slots_.store(arena_->max_concurrency());

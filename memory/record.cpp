@@ -199,6 +199,21 @@ void Record::order_after_arrivals(Command& command, Allocation& allocation, cons
   });
 }
 
+Record::Condition Record::condition(graph::Epoch epoch) {
+  Condition found;
+  const auto inspect = [&](Command& command) {
+    if (!command.ended()) {
+      found.changing = true;
+    } else if (command.failure()) {
+      found.failed = true;
+      found.untold = found.untold || !command.failure()->acknowledged_by(epoch);
+    }
+  };
+  journal_.for_each_command(inspect);
+  uses_.for_each_writer(inspect);
+  return found;
+}
+
 // A failure stops what depends on it until the program has been told. From then on the object holds what
 // the last commands that succeeded left in it, which is known once no change is under way.
 void Record::recover(Submission& submission) {
@@ -206,22 +221,10 @@ void Record::recover(Submission& submission) {
   if (recovered_at_ == epoch) [[likely]] {
     return;
   }
-  bool failed = false;
-  bool unsettled = false;
-  bool untold = false;
-  const auto inspect = [&](Command& command) {
-    if (!command.ended()) {
-      unsettled = true;
-    } else if (command.failure()) {
-      failed = true;
-      untold = untold || !command.failure()->acknowledged_by(epoch);
-    }
-  };
-  journal_.for_each_command(inspect);
-  uses_.for_each_writer(inspect);
-  if (unsettled) return;
+  const Condition found = condition(epoch);
+  if (found.changing) return;
   recovered_at_ = epoch;
-  if (failed && !untold) undo_failures(submission);
+  if (found.failed && !found.untold) undo_failures(submission);
 }
 
 void Record::undo_failures(Submission& submission) {
@@ -242,14 +245,12 @@ void Record::undo_failures(Submission& submission) {
   report_allocations();
 }
 
-void Record::forget_failures() {
+bool Record::forget_failures() {
   Submission submission(nullptr, where_);
   const std::lock_guard lock(lock_);
-  bool failed = false;
-  const auto inspect = [&](Command& command) { failed = failed || !command.succeeded(); };
-  journal_.for_each_command(inspect);
-  uses_.for_each_writer(inspect);
-  if (failed) undo_failures(submission);
+  const Condition found = condition(graph::current_epoch());
+  if (found.failed && !found.changing) undo_failures(submission);
+  return !found.changing;
 }
 
 std::vector<graph::PassiveRef> Record::leaves() {

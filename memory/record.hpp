@@ -80,8 +80,9 @@ class Record : public std::enable_shared_from_this<Record> {
   /// Every command that the object's final state waits for.
   std::vector<graph::PassiveRef> leaves();
 
-  /// Once every leaf has ended: goes back to what the commands that succeeded have left.
-  void forget_failures();
+  /// Goes back to what the commands that succeeded have left. False, with nothing done, while a change is
+  /// under way; another thread's eviction may start one at any time.
+  bool forget_failures();
 
   /// Whether the object was ever the target of a write.
   bool written() const { return written_.load(std::memory_order_relaxed); }
@@ -97,12 +98,20 @@ class Record : public std::enable_shared_from_this<Record> {
  private:
   class Locks;
 
+  struct Condition {
+    bool changing = false;
+    bool failed = false;
+    /// The program has not yet heard of some failure.
+    bool untold = false;
+  };
+
   static void make_room(std::span<const Requirement> requirements, Submission& submission);
 
   // The rest need the lock. Planning is in record_transfers.cpp.
   const Coherence& planned() const { return journal_.planned(); }
   Slot slot_of(Site* site);
   bool would_link(const Site& site) const;
+  Condition condition(graph::Epoch epoch);
   void recover(Submission& submission);
   void undo_failures(Submission& submission);
   void add_use(graph::Command& command, const Requirement& requirement, Submission& submission);

@@ -1,6 +1,7 @@
 #include "core/queue/host_work.hpp"
 
 #include <algorithm>
+#include <cfenv>
 
 #include "core/platform/errors.hpp"
 
@@ -13,6 +14,7 @@ void run_host_task(host_function call, void* closure, const native_scope* scope,
   } catch (...) {
     errors.post(std::current_exception());
   }
+  fesetmode(FE_DFL_MODE);  // The thread's next task must not inherit this one's rounding.
 }
 
 }  // namespace

@@ -18,10 +18,11 @@ void finish_or_defer(std::function<void()> finish) {
 }
 
 void wait_until_idle(memory::Record& record) {
-  if (const auto leaves = record.leaves(); !leaves.empty()) {
-    graph::wait(leaves, {.kind = graph::WaitKind::destructor, .where = record.where()});
-  }
-  record.forget_failures();
+  do {
+    if (const auto leaves = record.leaves(); !leaves.empty()) {
+      graph::wait(leaves, {.kind = graph::WaitKind::destructor, .where = record.where()});
+    }
+  } while (!record.forget_failures());
 }
 
 void write_back(memory::Record& record, memory::Site* site, memory::ByteRange range,

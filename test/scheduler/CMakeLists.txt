@@ -1,0 +1,23 @@
+# The graph, the memory records and the SYCL classes on top of them. No driver is needed.
+sluice_add_test_program(scheduler-suite blocked_wait_test.cpp embedding_test.cpp failure_test.cpp
+  lane_test.cpp model_device.cpp range_set_test.cpp record_test.cpp)
+target_link_libraries(scheduler-suite PRIVATE TBB::tbb)
+sluice_discover_tests(scheduler-suite LABEL scheduler)
+
+# Loaded and unloaded by a test.
+add_library(scheduler-guest MODULE guest_library.cpp)
+sluice_warnings(scheduler-guest)
+target_link_libraries(scheduler-guest PRIVATE sluice)
+add_executable(scheduler-loader guest_loader.cpp)
+sluice_warnings(scheduler-loader)
+target_link_libraries(scheduler-loader PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(scheduler-suite scheduler-guest scheduler-loader)
+add_test(NAME scheduler.a_library_that_uses_sycl_can_be_loaded_and_unloaded
+  COMMAND scheduler-loader $<TARGET_FILE:scheduler-guest>)
+
+find_program(TASKSET taskset REQUIRED)
+add_test(NAME scheduler.everything_also_works_on_one_cpu
+  COMMAND sh -c [[exec "$0" -c "$("$0" -pc $$ | sed 's/.*: //; s/[,-].*//')" "$1" --gtest_filter=-*AfterFiveSeconds*]]
+    ${TASKSET} $<TARGET_FILE:scheduler-suite>)
+set_tests_properties(scheduler.a_library_that_uses_sycl_can_be_loaded_and_unloaded
+  scheduler.everything_also_works_on_one_cpu PROPERTIES LABELS scheduler TIMEOUT 300)

@@ -1,0 +1,112 @@
+// How commands get to a device, and how the runtime learns that they have ended.
+#include "test/scheduler/support.hpp"
+
+namespace scheduler_test {
+namespace {
+
+class Lanes : public Watched {
+ protected:
+  /// A buffer that is on the device already, so that nothing but the test's commands are counted.
+  Ints resident(sycl::queue& on) {
+    Ints buffer(64);
+    fill(on, buffer, 0).wait();
+    model.operations = 0;
+    model.markers = 0;
+    return buffer;
+  }
+
+  ModelDevice& model = ModelDevice::make(ModelDevice::Kind::discrete);
+  sycl::queue queue = queue_on(model);
+};
+
+TEST_F(Lanes, IssueAChainWithoutWaitingOrMarking) {
+  Ints buffer = resident(queue);
+  model.set_paused(true);
+  for (int i = 1; i <= 50; ++i) fill(queue, buffer, i);
+  EXPECT_EQ(model.operations, 50);
+  EXPECT_EQ(model.markers, 0);
+  model.set_paused(false);
+  EXPECT_THAT(content(buffer), Each(50));
+}
+
+TEST_F(Lanes, MarkAfterACommandWhoseEventIsKept) {
+  Ints buffer = resident(queue);
+  model.set_paused(true);
+  const sycl::event kept = fill(queue, buffer, 1);
+  fill(queue, buffer, 2);
+  fill(queue, buffer, 3);
+  EXPECT_EQ(model.markers, 1);
+  EXPECT_FALSE(complete(kept));
+  model.set_paused(false);
+  kept.wait();
+  EXPECT_TRUE(complete(kept));
+}
+
+TEST_F(Lanes, OrderTwoQueuesOfAContextOnTheDevice) {
+  sycl::queue other(queue.get_context(), queue.get_device(), sycl::property::queue::in_order());
+  Ints from = resident(queue);
+  Ints to = resident(other);
+  model.set_paused(true);
+  fill(queue, from, 8);
+  copy(other, from, to);
+  EXPECT_EQ(model.operations, 2);
+  EXPECT_EQ(model.waits_between_streams, 1);
+  model.set_paused(false);
+  EXPECT_THAT(content(to), Each(8));
+}
+
+TEST_F(Lanes, KeepBlockedWorkOutOfTheDriver) {
+  Ints buffer = resident(queue);
+  {
+    const sycl::host_accessor held(buffer, sycl::read_only);
+    model.operations = 0;
+    fill(queue, buffer, 1);
+    EXPECT_EQ(model.operations, 0);
+  }
+  EXPECT_THAT(content(buffer), Each(1));
+}
+
+TEST_F(Lanes, NeverBlockSubmitOnAFullStream) {
+  model.depth = 4;
+  Ints buffer = resident(queue);
+  model.set_paused(true);
+  for (int i = 1; i <= 300; ++i) fill(queue, buffer, i);
+  EXPECT_LE(model.operations, 4);
+  model.set_paused(false);
+  EXPECT_THAT(content(buffer), Each(300));
+}
+
+TEST_F(Lanes, StartHostWorkBehindADeviceThoughNobodyWaits) {
+  Ints buffer = resident(queue);
+  std::promise<int> seen;
+  fill(queue, buffer, 6);
+  queue.submit([&](sycl::handler& group) {
+    const sycl::accessor values(buffer, group, sycl::read_only_host_task);
+    group.host_task([values, &seen] { seen.set_value(values[0]); });
+  });
+  EXPECT_EQ(seen.get_future().get(), 6);
+  queue.wait();
+}
+
+TEST_F(Lanes, AnswerAPollWithoutAWait) {
+  Ints buffer = resident(queue);
+  model.set_paused(true);
+  fill(queue, buffer, 1);
+  EXPECT_FALSE(queue.khr_empty());
+  model.set_paused(false);
+  while (!queue.khr_empty()) std::this_thread::yield();
+}
+
+TEST_F(Lanes, FinishTheWorkOfADestroyedQueue) {
+  Ints buffer = resident(queue);
+  model.set_paused(true);
+  {
+    sycl::queue brief(queue.get_context(), queue.get_device());
+    fill(brief, buffer, 4);
+  }
+  model.set_paused(false);
+  EXPECT_THAT(content(buffer), Each(4));
+}
+
+}  // namespace
+}  // namespace scheduler_test

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+
+#include <sycl/sycl.hpp>
+
+namespace scheduler_test {
+
+/// A device without a driver, for watching the scheduler: it copies and fills asynchronously, counts what it
+/// is asked, and can be paused and made to fail. It lasts as long as the process.
+class ModelDevice {
+ public:
+  enum class Kind { discrete, sharing_host_memory };
+  enum class Call { none, allocate, copy, fill };
+
+  static ModelDevice& make(Kind kind, std::size_t memory_bytes = std::size_t{1} << 30);
+
+  sycl::device handle() const { return *handle_; }
+
+  void set_paused(bool paused);
+  void wait_while_paused();
+
+  /// The next such call fails.
+  std::atomic<Call> failing{Call::none};
+  /// What can really be allocated, whatever the device has announced.
+  std::atomic<std::size_t> physical_bytes{0};
+  std::atomic<std::size_t> allocated_bytes{0};
+  /// For streams made from now on: enqueueing blocks while this many operations are unfinished.
+  std::atomic<std::size_t> depth{SIZE_MAX};
+  std::atomic<int> operations{0};
+  std::atomic<int> markers{0};
+  std::atomic<int> waits_between_streams{0};
+
+ private:
+  std::optional<sycl::device> handle_;
+  std::mutex mutex_;
+  std::condition_variable resumed_;
+  bool paused_ = false;
+};
+
+}  // namespace scheduler_test
