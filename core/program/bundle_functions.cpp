@@ -58,6 +58,20 @@ bundle_pointer make_bundle(bundle_state state, const std::shared_ptr<context_imp
                                               std::move(values));
 }
 
+/// Builds now what the first launches would otherwise build.
+bundle_pointer built_if_executable(bundle_state state, bundle_pointer bundle) {
+  if (state != bundle_state::executable) return bundle;
+  for (const device_impl* device : bundle->devices()) {
+    if (device->is_tbb()) continue;
+    for (const image_pointer& image : bundle->images()) {
+      const kernel_type* kernel = image->kernel();
+      if (!kernel || !sluice::kernel_runs_on(*kernel, device->native())) continue;
+      bundle->context()->programs().function(*kernel, *device).built();
+    }
+  }
+  return bundle;
+}
+
 /// The images that some of the devices can run, and the constants, of bundles of one context.
 bundle_pointer merge(const char* function, bundle_state state, const std::vector<bundle_pointer>& bundles,
                      Devices devices) {
@@ -92,7 +106,8 @@ kernel_bundle<State> advance(const char* function, const std::vector<bundle_poin
       fail(errc::invalid, "{}: {} is not a device of the bundle", function, target->label());
     }
   }
-  return impl_access::make<kernel_bundle<State>>(merge(function, State, bundles, std::move(targets)));
+  return impl_access::make<kernel_bundle<State>>(
+      built_if_executable(State, merge(function, State, bundles, std::move(targets))));
 }
 
 }  // namespace
@@ -117,7 +132,8 @@ bundle_pointer select_bundle(bundle_state state, const context& ctx, const std::
     if (image_pointer image = image_of(*kernel); !selector || selector(image))
       images.push_back(std::move(image));
   }
-  return make_bundle(state, impl_access::impl(ctx), std::move(targets), std::move(images));
+  bundle_pointer bundle = make_bundle(state, impl_access::impl(ctx), std::move(targets), std::move(images));
+  return selector ? bundle : built_if_executable(state, bundle);
 }
 
 bundle_pointer bundle_of_kernels(bundle_state state, const context& ctx, const std::vector<device>& devices,
@@ -132,7 +148,8 @@ bundle_pointer bundle_of_kernels(bundle_state state, const context& ctx, const s
     }
     images.push_back(image_of(kernel));
   }
-  return make_bundle(state, impl_access::impl(ctx), std::move(targets), std::move(images));
+  return built_if_executable(
+      state, make_bundle(state, impl_access::impl(ctx), std::move(targets), std::move(images)));
 }
 
 bool bundle_exists(bundle_state state, const context& ctx, const std::vector<device>& devices,

@@ -37,6 +37,7 @@ sluice::backend::KernelInfo kernel_impl::info(const device_impl& device) const {
     fail(errc::invalid, "kernel::get_info: kernel {} was not built for {}", name_, device.label());
   if (native_) return translating_errors([&] { return native_->info(device.native()); });
   if (!device.is_tbb()) return context()->programs().function(*type_, device).built().info;
+  if (!device.is_tbb()) return context()->programs().function(*type_, device).built().info;
   sluice::backend::KernelInfo facts;
   facts.max_work_group_size = device.info().max_work_group_size;
   return facts;

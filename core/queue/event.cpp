@@ -11,8 +11,15 @@ using detail::command_of;
 
 namespace detail {
 
-void command_pointer::retain() const noexcept { graph::CommandRef(*command_).detach(); }
-void command_pointer::release() const noexcept { graph::CommandRef::adopt(command_); }
+void command_pointer::retain() const noexcept { graph::CommandRef(*get()).detach(); }
+void command_pointer::release() const noexcept { graph::CommandRef::adopt(get()); }
+
+command_pointer command_pointer::distinct_none() noexcept {
+  static std::atomic<std::uintptr_t> next_serial{1};
+  command_pointer none(nullptr);
+  none.bits_ = next_serial.fetch_add(2, std::memory_order_relaxed);
+  return none;
+}
 
 event event_of(graph::CommandRef command) {
   return impl_access::make<event>(command_pointer(command.detach()));

@@ -76,6 +76,8 @@ TEST(Handles, CopiesAreEqualAndHashAlikeAndOtherObjectsDoNot) {
   const sycl::context other;
   EXPECT_TRUE(one != other);
   EXPECT_EQ(std::unordered_set({one, sycl::context(one), other}).size(), 2);
+  const sycl::event ready;
+  EXPECT_EQ(std::unordered_set({ready, sycl::event(ready), sycl::event()}).size(), 2);
   EXPECT_EQ(std::unordered_set({sycl::device(), one.get_devices().front()}).size(), 1);
   EXPECT_EQ(std::unordered_set({sycl::platform(), other.get_platform()}).size(), 1);
 }

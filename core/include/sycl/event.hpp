@@ -37,31 +37,34 @@ class command_pointer {
   using command = ::sluice::graph::Command;
 
  public:
-  command_pointer() noexcept = default;
+  /// Refers to no command, and equals only its own copies.
+  static command_pointer distinct_none() noexcept;
   /// Takes over a count.
-  explicit command_pointer(command* counted) noexcept : command_(counted) {}
-  command_pointer(const command_pointer& other) noexcept : command_(other.command_) {
-    if (command_) retain();
+  explicit command_pointer(command* counted) noexcept : bits_(reinterpret_cast<std::uintptr_t>(counted)) {}
+  command_pointer(const command_pointer& other) noexcept : bits_(other.bits_) {
+    if (get()) retain();
   }
-  command_pointer(command_pointer&& other) noexcept : command_(std::exchange(other.command_, nullptr)) {}
+  command_pointer(command_pointer&& other) noexcept : bits_(std::exchange(other.bits_, 0)) {}
   command_pointer& operator=(command_pointer other) noexcept {
-    std::swap(command_, other.command_);
+    std::swap(bits_, other.bits_);
     return *this;
   }
   ~command_pointer() {
-    if (command_) release();
+    if (get()) release();
   }
 
-  command* get() const noexcept { return command_; }
+  command* get() const noexcept { return bits_ % 2 == 0 ? reinterpret_cast<command*>(bits_) : nullptr; }
+  std::uintptr_t identity() const noexcept { return bits_; }
   friend bool operator==(const command_pointer& a, const command_pointer& b) noexcept {
-    return a.command_ == b.command_;
+    return a.bits_ == b.bits_;
   }
 
  private:
   void retain() const noexcept;
   void release() const noexcept;
 
-  command* command_ = nullptr;
+  /// The command's address, or an odd serial number.
+  std::uintptr_t bits_;
 };
 
 }  // namespace detail
@@ -70,7 +73,7 @@ class event : public detail::handle<event, detail::command_pointer> {
   using location = detail::source_location;
 
  public:
-  event() noexcept : handle({}) {}
+  event() noexcept : handle(detail::command_pointer::distinct_none()) {}
 
   backend get_backend() const noexcept;
   bool is_host() const { return false; }
@@ -104,4 +107,8 @@ class event : public detail::handle<event, detail::command_pointer> {
 }  // namespace sycl
 
 template <>
-struct std::hash<sycl::event> : sycl::detail::handle_hash {};
+struct std::hash<sycl::event> {
+  std::size_t operator()(const sycl::event& event) const noexcept {
+    return sycl::detail::impl_access::impl(event).identity();
+  }
+};
