@@ -133,6 +133,10 @@ void Stream::launch(const Launch& launch) {
   run("launch", *this, [&] { do_launch(launch); }, Named{"launch", &launch});
 }
 
+void Stream::replay(const Recording& recording) {
+  run("replay", *this, [&] { do_replay(recording); }, Named{"recording", &recording});
+}
+
 void Stream::prefetch(const void* pointer, std::size_t bytes) {
   run(
       "prefetch", *this, [&] { do_prefetch(pointer, bytes); }, Named{"pointer", pointer},
@@ -167,6 +171,7 @@ void Stream::wait_for(const std::shared_ptr<Marker>& marker) {
 
 void Stream::finish() { mark()->wait(); }
 
+void Stream::do_replay(const Recording&) { refuse(context_, "replay recordings"); }
 void Stream::do_map(Memory&, ByteRange) { refuse(context_, "map memory"); }
 void Stream::do_unmap(Memory&, ByteRange) { refuse(context_, "unmap memory"); }
 void Stream::do_write_image(Memory&, const std::byte*) { refuse(context_, "write images"); }
@@ -212,6 +217,10 @@ std::unique_ptr<Program> Context::build(const ProgramSource& source, std::span<D
       Named{"devices", devices});
 }
 
+std::unique_ptr<Recording> Context::record(Device& device, const std::function<void(Stream&)>& enqueue) {
+  return run("record", *this, [&] { return do_record(device, enqueue); }, Named{"device", &device});
+}
+
 std::unique_ptr<Memory> Context::do_link(Device&, std::byte*, std::size_t) {
   refuse(*this, "use host memory in place");
 }
@@ -230,6 +239,7 @@ std::shared_ptr<Marker> Context::adopt_marker(NativeHandle, Ownership) {
 Context::AdoptedMemory Context::adopt_memory(NativeHandle, Ownership) {
   refuse(*this, "adopt native memory");
 }
+ImageLayout Context::describe_image(NativeHandle) { refuse(*this, "describe a native image"); }
 std::unique_ptr<Memory> Context::adopt_image(NativeHandle, const ImageLayout&, Ownership) {
   refuse(*this, "adopt a native image");
 }

@@ -49,6 +49,12 @@ class Memory : public Object {
  public:
   /// Where a kernel finds a buffer's first byte. Throws Fault::unsupported if the driver cannot say.
   virtual std::byte* address() = 0;
+  /// Lends the handle of a sub-buffer, which lasts as long as this memory; native() for all of it.
+  virtual NativeHandle native_part(ByteRange range) {
+    return NativeHandle{static_cast<std::uintptr_t>(native()) + range.begin};
+  }
+  /// As retain_native, for native_part.
+  virtual void retain_part(ByteRange) {}
 };
 
 struct KernelInfo {
@@ -67,10 +73,16 @@ struct KernelInfo {
 class Kernel : public Object {
  public:
   virtual KernelInfo info(const Device& device) const = 0;
+  /// False only for an adopted kernel that the application made for other devices of the context.
+  virtual bool is_built_for(const Device&) const { return true; }
 };
+
+enum class ProgramStage { source, object, executable };
 
 class Program : public Object {
  public:
+  /// How far the application had taken a program when it was adopted. Every Program is executable by now.
+  virtual ProgramStage given_stage() const { return ProgramStage::executable; }
   virtual std::string build_log() const = 0;
   virtual std::vector<std::string> kernel_names() const = 0;
   /// Null if the program has no such kernel.
@@ -100,6 +112,10 @@ class Marker : public Object {
   Context& context_;
 };
 
+/// Operations that a stream of the same device can enqueue again in one call, as a CUDA graph. Callers keep
+/// what the operations name alive for as long as they replay it.
+class Recording : public Object {};
+
 /// A native in-order queue. Operations are enqueued and start without any further call. The TBB backend's
 /// streams are the exception: they work on the calling thread, and take calls from many threads at once.
 class Stream : public Object {
@@ -111,6 +127,7 @@ class Stream : public Object {
   void copy(const Copy& copy);
   void fill(const Fill& fill);
   void launch(const Launch& launch);
+  void replay(const Recording& recording);
   /// A hint that the device will soon use these bytes of shared USM.
   void prefetch(const void* pointer, std::size_t bytes);
 
@@ -135,8 +152,10 @@ class Stream : public Object {
 
   /// Makes the next marker time the operations from here to it. Needs StreamTiming::on.
   virtual void start_timing() = 0;
-  /// Says that the application has enqueued work of its own through native().
+  /// Called before, and again after, the application enqueues work of its own through native().
   virtual void note_native_work() {}
+  /// False for an adopted queue that runs the application's own work out of order.
+  virtual bool is_in_order() const { return true; }
   /// Whether enqueueing this copy may keep the calling thread waiting for the device.
   virtual bool may_block(const Copy&) const { return false; }
   /// How many operations may be in flight before enqueueing one more may block.
@@ -147,7 +166,8 @@ class Stream : public Object {
   virtual void do_fill(const Fill& fill) = 0;
   virtual void do_launch(const Launch& launch) = 0;
   virtual void do_prefetch(const void* pointer, std::size_t bytes) = 0;
-  // These four throw Fault::unsupported unless overridden.
+  // These five throw Fault::unsupported unless overridden.
+  virtual void do_replay(const Recording& recording);
   virtual void do_map(Memory& linked, ByteRange range);
   virtual void do_unmap(Memory& linked, ByteRange range);
   virtual void do_write_image(Memory& image, const std::byte* host);
@@ -182,12 +202,15 @@ class Context : public Object {
 
   std::unique_ptr<Program> build(const ProgramSource& source, std::span<Device* const> devices);
 
+  /// Calls `enqueue` with a stream on which nothing runs, and keeps its copies, fills, launches and native
+  /// work in their order. Null if the backend cannot record at all, or cannot record one of those (such as a
+  /// copy that may_block); the caller then enqueues them itself each time.
+  std::unique_ptr<Recording> record(Device& device, const std::function<void(Stream&)>& enqueue);
+
   /// For a backend whose native contexts have one device each.
   virtual NativeHandle native_on(Device&) const { return native(); }
   /// What the device has left, where the driver can say.
   virtual std::optional<std::size_t> free_memory(Device&) { return std::nullopt; }
-  /// Readies the calling thread for the application's own native calls in this context.
-  virtual void make_current(Device&) {}
   /// Runs the application's own native calls with this context current, then restores the thread's.
   virtual void with_current(Device&, const std::function<void()>& native_calls) { native_calls(); }
 
@@ -196,11 +219,15 @@ class Context : public Object {
     std::unique_ptr<Memory> memory;
     /// Absent if the driver cannot say.
     std::optional<std::size_t> bytes;
+    /// Null if it belongs to no one device.
+    Device* device = nullptr;
   };
   /// `device` may be null where the handle names its own.
   virtual std::unique_ptr<Stream> adopt_stream(NativeHandle handle, Device* device, Ownership ownership);
   virtual std::shared_ptr<Marker> adopt_marker(NativeHandle handle, Ownership ownership);
   virtual AdoptedMemory adopt_memory(NativeHandle handle, Ownership ownership);
+  /// Leaves the texel size and the pitches unset.
+  virtual ImageLayout describe_image(NativeHandle handle);
   virtual std::unique_ptr<Memory> adopt_image(NativeHandle handle, const ImageLayout& layout,
                                               Ownership ownership);
   virtual std::unique_ptr<Program> adopt_program(NativeHandle handle, Ownership ownership);
@@ -215,6 +242,9 @@ class Context : public Object {
   virtual std::unique_ptr<Program> do_build(const ProgramSource& source, std::span<Device* const> devices);
   virtual void* do_allocate_usm(UsmKind kind, Device* device, std::size_t bytes, std::size_t alignment) = 0;
   virtual void do_free_usm(UsmKind kind, void* pointer) = 0;
+  virtual std::unique_ptr<Recording> do_record(Device&, const std::function<void(Stream&)>&) {
+    return nullptr;
+  }
 
   Platform& platform_;
   std::vector<Device*> devices_;

@@ -10,10 +10,10 @@
 namespace sluice::backend {
 
 /// An argument or the result of a backend call. What it points to lives as long as the call.
-using CallValue =
-    std::variant<std::monostate, bool, std::size_t, const void*, UsmKind, StreamTiming, ByteRange,
-                 const Copy*, const Fill*, const Launch*, const ImageLayout*, const ProgramSource*,
-                 std::span<Device* const>, Device*, Context*, Stream*, Marker*, Memory*, Program*>;
+using CallValue = std::variant<std::monostate, bool, std::size_t, const void*, UsmKind, StreamTiming,
+                               ByteRange, const Copy*, const Fill*, const Launch*, const ImageLayout*,
+                               const ProgramSource*, std::span<Device* const>, Device*, Context*, Stream*,
+                               Marker*, Memory*, Program*, const Recording*>;
 
 struct CallArgument {
   std::string_view name;

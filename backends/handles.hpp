@@ -50,6 +50,19 @@ void finish_fill(const Fill& fill, std::size_t filled, const EnqueueCopy& enqueu
   }
 }
 
+/// Both ways through a table of pairs: a value of ours, and the driver's for it. The first match wins.
+template <class Ours, class Native, std::size_t size>
+Native to_native(const std::pair<Ours, Native> (&table)[size], Ours value) {
+  return std::ranges::find(table, value, &std::pair<Ours, Native>::first)->second;
+}
+
+template <class Ours, class Native, std::size_t size>
+Ours from_native(const std::pair<Ours, Native> (&table)[size], Native value, const std::string& what) {
+  const auto* row = std::ranges::find(table, value, &std::pair<Ours, Native>::second);
+  if (row != std::end(table)) return row->first;
+  throw Error(Fault::bad_argument, what + ", " + std::to_string(value) + ", is not that of a SYCL image");
+}
+
 inline std::byte* align_up(void* pointer, std::size_t alignment) {
   return static_cast<std::byte*>(pointer) + (-reinterpret_cast<std::uintptr_t>(pointer) & (alignment - 1));
 }

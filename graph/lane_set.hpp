@@ -29,6 +29,9 @@ class LaneSet {
 
   /// The lane whose stream stands for the queue in interop.
   std::shared_ptr<Lane> home();
+  /// Notes that the application has that stream, and may enqueue on it outside any command.
+  void share_home() { home_shared_.store(true, std::memory_order_relaxed); }
+  bool home_is_shared() const { return home_shared_.load(std::memory_order_relaxed); }
 
   /// For a command that is ready.
   std::shared_ptr<Lane> choose(Command& command);
@@ -47,6 +50,7 @@ class LaneSet {
   backend::Device& device_;
   const Policy policy_;
   const backend::StreamTiming timing_;
+  std::atomic<bool> home_shared_{false};
   std::mutex mutex_;
   std::array<std::shared_ptr<Lane>, compute_lanes + 2> lanes_;
   std::size_t turn_ = 0;

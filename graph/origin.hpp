@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "graph/failure.hpp"
 #include "graph/observer.hpp"
@@ -20,12 +21,18 @@ class Mailbox {
 /// do not contend for a reference count.
 class alignas(64) Origin : public Counted<Origin> {
  public:
-  explicit Origin(std::shared_ptr<Mailbox> mailbox) : mailbox_(std::move(mailbox)) {}
+  using Markers = std::vector<std::shared_ptr<backend::Marker>>;
+
+  explicit Origin(std::shared_ptr<Mailbox> mailbox, Markers adopted = {})
+      : mailbox_(std::move(mailbox)), adopted_(std::move(adopted)) {}
 
   Mailbox& mailbox() const { return *mailbox_; }
+  /// For a command that came from no queue: the application's native events that it stands for.
+  const Markers& adopted_markers() const { return adopted_; }
 
  private:
   std::shared_ptr<Mailbox> mailbox_;
+  Markers adopted_;
 };
 
 using OriginRef = boost::intrusive_ptr<Origin>;

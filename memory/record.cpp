@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "graph/wait.hpp"
+
 namespace sluice::memory {
 
 using graph::AccessMode;
@@ -100,6 +102,22 @@ Slot Record::slot_of(Site* site) {
 Allocation& Record::allocation_at(Site* site) {
   const std::lock_guard lock(lock_);
   return *allocations_[slot_of(site)];
+}
+
+void Record::for_each_device_memory(const std::function<void(Site&, backend::Memory&)>& visit) {
+  for (Slot slot = host_slot + 1;;) {
+    std::unique_lock lock(lock_);
+    if (slot == allocations_.size()) return;
+    Allocation& allocation = *allocations_[slot];
+    if (allocation.lifetime_event && !allocation.lifetime_event->ended()) {
+      const graph::PassiveRef pending(*allocation.lifetime_event);
+      lock.unlock();
+      graph::wait_quietly(*pending);
+      continue;
+    }
+    if (allocation.memory) visit(*allocation.site, *allocation.memory);
+    ++slot;
+  }
 }
 
 void Record::submit(Command& command, std::span<const Requirement> requirements, Submission& submission) {

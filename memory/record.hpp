@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <memory>
 #include <optional>
@@ -67,6 +68,9 @@ class Record : public std::enable_shared_from_this<Record> {
 
   /// For a command's work to find its memory when it runs.
   Allocation& allocation_at(Site* site);
+
+  /// Visits the device allocations that commands so far have called for, once they exist. Holds the lock.
+  void for_each_device_memory(const std::function<void(Site&, backend::Memory&)>& visit);
 
   /// Enters `command` into the submission, behind whatever its requirements call for. Throws, with nothing
   /// changed, if they cannot fit on their device.

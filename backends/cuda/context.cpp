@@ -24,8 +24,15 @@ Handle non_null(NativeHandle handle, const char* type) {
 
 }  // namespace
 
-void CudaContext::make_current(Device& device) {
-  check(driver.cuCtxSetCurrent(on(device).handle()), "cuCtxSetCurrent");
+Device& CudaContext::likely_device() const {
+  if (devices().size() == 1) return *devices().front();
+  const auto is_current = [current = current_context()](Device* device) {
+    return current && own(*device).is_primary(current);
+  };
+  auto found = std::ranges::find_if(devices(), is_current);
+  if (found == devices().end())
+    found = std::ranges::find_if(devices(), [](Device* device) { return own(*device).is_in_use(); });
+  return found == devices().end() ? *devices().front() : **found;
 }
 
 void CudaContext::with_current(Device& device, const std::function<void()>& native_calls) {
@@ -54,7 +61,7 @@ std::unique_ptr<Program> CudaContext::do_build(const ProgramSource& source,
 }
 
 void* CudaContext::do_allocate_usm(UsmKind kind, Device* named, std::size_t bytes, std::size_t alignment) {
-  Device& device = named ? *named : *devices().front();
+  Device& device = named ? *named : likely_device();
   DriverContext& context = on(device);
   const bool is_managed = kind == UsmKind::shared && own(device).uses_managed_memory();
   const bool is_host = kind != UsmKind::device && !is_managed;
@@ -102,28 +109,43 @@ std::unique_ptr<Stream> CudaContext::adopt_stream(NativeHandle handle, Device* n
 }
 
 std::shared_ptr<Marker> CudaContext::adopt_marker(NativeHandle handle, Ownership ownership) {
-  return adopt_event(*this, EventResource(first().handle(), non_null<CUevent>(handle, "CUevent"), ownership));
+  return adopt_event(*this, EventResource(likely_context(), non_null<CUevent>(handle, "CUevent"), ownership));
 }
 
 Context::AdoptedMemory CudaContext::adopt_memory(NativeHandle handle, Ownership ownership) {
   const auto pointer = non_null<CUdeviceptr>(handle, "CUdeviceptr");
-  const Current current(first().handle());
+  int ordinal = 0;
+  check(driver.cuPointerGetAttribute(&ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, pointer),
+        "cuPointerGetAttribute of {:#x}", pointer);
+  const auto device = std::ranges::find(devices(), to_handle(ordinal), &Device::native);
+  if (device == devices().end()) {
+    throw Error(
+        Fault::bad_argument,
+        fmt::format("{:#x} is memory of CUDA device {}, which is not in the context", pointer, ordinal));
+  }
+  CUcontext context = on(**device).handle();
+  const Current current(context);
   CUdeviceptr base = 0;
   std::size_t bytes = 0;
   check(driver.cuMemGetAddressRange(&base, &bytes, pointer), "cuMemGetAddressRange of {:#x}", pointer);
-  return {std::make_unique<CudaBuffer>(MemoryResource(first().handle(), pointer, ownership)),
-          base + bytes - pointer};
+  return {std::make_unique<CudaBuffer>(MemoryResource(context, pointer, ownership)), base + bytes - pointer,
+          *device};
+}
+
+ImageLayout CudaContext::describe_image(NativeHandle handle) {
+  const Current current(likely_context());
+  return describe_array(non_null<CUarray>(handle, "CUarray"));
 }
 
 std::unique_ptr<Memory> CudaContext::adopt_image(NativeHandle handle, const ImageLayout& layout,
                                                  Ownership ownership) {
   return std::make_unique<CudaImage>(
-      ArrayResource(first().handle(), non_null<CUarray>(handle, "CUarray"), ownership), layout);
+      ArrayResource(likely_context(), non_null<CUarray>(handle, "CUarray"), ownership), layout);
 }
 
 std::unique_ptr<Program> CudaContext::adopt_program(NativeHandle handle, Ownership ownership) {
   return adopt_module(*this,
-                      ModuleResource(first().handle(), non_null<CUmodule>(handle, "CUmodule"), ownership));
+                      ModuleResource(likely_context(), non_null<CUmodule>(handle, "CUmodule"), ownership));
 }
 
 std::unique_ptr<Kernel> CudaContext::adopt_kernel(NativeHandle handle, Ownership) {

@@ -15,16 +15,19 @@ class CudaContext final : public Context {
 
   DriverContext& on(Device& device) const { return foreign_ ? *foreign_ : own(device).primary(); }
 
-  /// That of the first device.
-  NativeHandle native() const override { return to_handle(first().handle()); }
+  /// For a handle or an allocation that names no device: the one whose context the calling thread has
+  /// current, else one that is in use. A rank that works on one GPU of a node so leaves the others alone.
+  Device& likely_device() const;
+
+  NativeHandle native() const override { return native_on(*devices().front()); }
   NativeHandle native_on(Device& device) const override { return to_handle(on(device).handle()); }
   std::optional<std::size_t> free_memory(Device& device) override { return free_bytes(on(device)); }
-  void make_current(Device& device) override;
   void with_current(Device& device, const std::function<void()>& native_calls) override;
 
   std::unique_ptr<Stream> adopt_stream(NativeHandle handle, Device* device, Ownership ownership) override;
   std::shared_ptr<Marker> adopt_marker(NativeHandle handle, Ownership ownership) override;
   AdoptedMemory adopt_memory(NativeHandle handle, Ownership ownership) override;
+  ImageLayout describe_image(NativeHandle handle) override;
   std::unique_ptr<Memory> adopt_image(NativeHandle handle, const ImageLayout& layout,
                                       Ownership ownership) override;
   std::unique_ptr<Program> adopt_program(NativeHandle handle, Ownership ownership) override;
@@ -39,8 +42,9 @@ class CudaContext final : public Context {
   std::unique_ptr<Program> do_build(const ProgramSource& source, std::span<Device* const> devices) override;
   void* do_allocate_usm(UsmKind kind, Device* device, std::size_t bytes, std::size_t alignment) override;
   void do_free_usm(UsmKind kind, void* pointer) override;
+  std::unique_ptr<Recording> do_record(Device& device, const std::function<void(Stream&)>& enqueue) override;
 
-  DriverContext& first() const { return on(*devices().front()); }
+  CUcontext likely_context() const { return on(likely_device()).handle(); }
 
   std::unique_ptr<DriverContext> foreign_;
   std::mutex usm_mutex_;

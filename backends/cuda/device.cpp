@@ -137,11 +137,11 @@ DriverContext& CudaDevice::primary() {
   return *primary_;
 }
 
-bool CudaDevice::is_primary(CUcontext context) {
+bool CudaDevice::is_in_use() const {
   unsigned flags = 0;
   int active = 0;
   check(driver.cuDevicePrimaryCtxGetState(handle_, &flags, &active), "cuDevicePrimaryCtxGetState");
-  return active && primary().handle() == context;
+  return active != 0;
 }
 
 }  // namespace sluice::backend::cuda

@@ -61,7 +61,9 @@ class CudaDevice final : public Device {
 
   /// Retained at the first call, which is slow and takes device memory, and kept for the life of the process.
   DriverContext& primary();
-  bool is_primary(CUcontext context);
+  /// Whether anything in this process has retained it.
+  bool is_in_use() const;
+  bool is_primary(CUcontext context) { return is_in_use() && primary().handle() == context; }
 
  private:
   void read_info();

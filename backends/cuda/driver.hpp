@@ -12,12 +12,12 @@
 namespace sluice::backend::cuda {
 
 // cuda.h renames many of these to versioned symbols, in the table and at each call alike. Every one has
-// kept its version since CUDA 11, so the plugin runs with drivers older than the headers it was built with.
+// kept its version since CUDA 11.4, so the plugin runs with drivers older than the headers it was built with.
 // clang-format off
 #define SLUICE_CUDA_FUNCTIONS(X)                                                                            \
   X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString)                                     \
   X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem)         \
-  X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxGetState) X(cuCtxGetCurrent) X(cuCtxSetCurrent)           \
+  X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxGetState) X(cuCtxGetCurrent)                              \
   X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice) X(cuCtxDestroy)                                  \
   X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamWaitEvent) X(cuStreamGetCtx)        \
   X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize)                 \
@@ -26,7 +26,9 @@ namespace sluice::backend::cuda {
   X(cuMemsetD8Async) X(cuMemsetD16Async) X(cuMemsetD32Async)                                                \
   X(cuMemsetD2D8Async) X(cuMemsetD2D16Async) X(cuMemsetD2D32Async) X(cuArray3DCreate) X(cuArrayDestroy)     \
   X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncGetAttribute)                      \
-  X(cuFuncSetAttribute) X(cuLaunchKernel)
+  X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuArray3DGetDescriptor)                                      \
+  X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphInstantiateWithFlags) X(cuGraphLaunch)             \
+  X(cuGraphDestroy) X(cuGraphExecDestroy)
 // clang-format on
 
 struct Driver {

@@ -3,26 +3,16 @@
 namespace sluice::backend::cuda {
 namespace {
 
-CUarray_format array_format(ChannelType type) {
-  switch (type) {
-    case ChannelType::unorm8:
-    case ChannelType::uint8: return CU_AD_FORMAT_UNSIGNED_INT8;
-    case ChannelType::unorm16:
-    case ChannelType::uint16: return CU_AD_FORMAT_UNSIGNED_INT16;
-    case ChannelType::uint32: return CU_AD_FORMAT_UNSIGNED_INT32;
-    case ChannelType::sint8: return CU_AD_FORMAT_SIGNED_INT8;
-    case ChannelType::sint16: return CU_AD_FORMAT_SIGNED_INT16;
-    case ChannelType::sint32: return CU_AD_FORMAT_SIGNED_INT32;
-    case ChannelType::float16: return CU_AD_FORMAT_HALF;
-    case ChannelType::float32: break;
-  }
-  return CU_AD_FORMAT_FLOAT;
-}
+// An array does not say whether it is normalized, nor the order of its channels: a texture object does.
+constexpr std::pair<ChannelType, CUarray_format> array_formats[] = {
+    {ChannelType::uint8, CU_AD_FORMAT_UNSIGNED_INT8},   {ChannelType::uint16, CU_AD_FORMAT_UNSIGNED_INT16},
+    {ChannelType::uint32, CU_AD_FORMAT_UNSIGNED_INT32}, {ChannelType::sint8, CU_AD_FORMAT_SIGNED_INT8},
+    {ChannelType::sint16, CU_AD_FORMAT_SIGNED_INT16},   {ChannelType::sint32, CU_AD_FORMAT_SIGNED_INT32},
+    {ChannelType::float16, CU_AD_FORMAT_HALF},          {ChannelType::float32, CU_AD_FORMAT_FLOAT},
+    {ChannelType::unorm8, CU_AD_FORMAT_UNSIGNED_INT8},  {ChannelType::unorm16, CU_AD_FORMAT_UNSIGNED_INT16}};
 
-unsigned channel_count(ChannelOrder order) {
-  if (order == ChannelOrder::r) return 1;
-  return order == ChannelOrder::rg ? 2 : 4;
-}
+constexpr std::pair<ChannelOrder, unsigned> channel_counts[] = {
+    {ChannelOrder::r, 1}, {ChannelOrder::rg, 2}, {ChannelOrder::rgba, 4}, {ChannelOrder::bgra, 4}};
 
 /// The rows from one slice of host memory to the next.
 std::size_t slice_rows(const ImageLayout& layout) {
@@ -94,14 +84,24 @@ ArrayResource create_array(CUcontext context, const Device& device, const ImageL
   description.Width = width;
   description.Height = layout.dimensions >= 2 ? height : 0;
   description.Depth = layout.dimensions == 3 ? depth : 0;
-  description.Format = array_format(layout.type);
-  description.NumChannels = channel_count(layout.order);
+  description.Format = to_native(array_formats, layout.type);
+  description.NumChannels = to_native(channel_counts, layout.order);
   description.Flags = CUDA_ARRAY3D_SURFACE_LDST;
   const Current current(context);
   CUarray array = nullptr;
   check(driver.cuArray3DCreate(&array, &description), "cuArray3DCreate of {} x {} x {} texels on {}", width,
         height, depth, device.info().name);
   return {context, array};
+}
+
+ImageLayout describe_array(CUarray array) {
+  CUDA_ARRAY3D_DESCRIPTOR facts{};
+  check(driver.cuArray3DGetDescriptor(&facts, array), "cuArray3DGetDescriptor");
+  return {
+      .dimensions = 1 + (facts.Height != 0) + (facts.Depth != 0),
+      .extent = {facts.Width, std::max<std::size_t>(facts.Height, 1), std::max<std::size_t>(facts.Depth, 1)},
+      .order = from_native(channel_counts, facts.NumChannels, "the CUarray's channel count"),
+      .type = from_native(array_formats, facts.Format, "the CUarray's format")};
 }
 
 ManagedMemory::ManagedMemory(DriverContext& context, const Device& device, std::size_t bytes)

@@ -41,6 +41,8 @@ class CudaImage final : public Memory {
 };
 
 ArrayResource create_array(CUcontext context, const Device& device, const ImageLayout& layout);
+/// Needs the array's context current.
+ImageLayout describe_array(CUarray array);
 
 /// Managed memory that fits the device. The driver would grant far more, and then thrash or hang.
 class ManagedMemory {

@@ -127,12 +127,12 @@ std::unique_ptr<Program> build_program(CudaContext& context, const ProgramSource
 
 std::unique_ptr<Program> adopt_module(CudaContext& context, ModuleResource module) {
   auto program = std::make_unique<CudaProgram>(context);
-  program->add(*context.devices().front(), std::move(module));
+  program->add(context.likely_device(), std::move(module));
   return program;
 }
 
 std::unique_ptr<Kernel> adopt_function(CudaContext& context, CUfunction function) {
-  Device& device = *context.devices().front();
+  Device& device = context.likely_device();
   const Current current(context.on(device).handle());
   const char* name = "a CUfunction";
   if (driver.function_name) check(driver.function_name(&name, function), "cuFuncGetName");

@@ -23,6 +23,9 @@ class CudaKernel final : public Kernel {
   const Function& on(const Device& device) const;
   NativeHandle native() const override { return to_handle(functions_.front().handle); }
   KernelInfo info(const Device& device) const override { return on(device).info; }
+  bool is_built_for(const Device& device) const override {
+    return std::ranges::count(functions_, &device, &Function::device) != 0;
+  }
 
  private:
   std::vector<Function> functions_;
@@ -31,7 +34,7 @@ class CudaKernel final : public Kernel {
 std::unique_ptr<Program> build_program(CudaContext& context, const ProgramSource& source,
                                        std::span<Device* const> devices);
 
-/// The application's handles count as those of the context's first device.
+/// The application's handles count as those of the context's likely_device.
 std::unique_ptr<Program> adopt_module(CudaContext& context, ModuleResource module);
 std::unique_ptr<Kernel> adopt_function(CudaContext& context, CUfunction function);
 

@@ -72,7 +72,7 @@ Word word_from(std::span<const std::byte> bytes) {
 }  // namespace
 
 std::shared_ptr<Marker> adopt_event(CudaContext& context, EventResource event) {
-  return std::make_shared<CudaMarker<EventResource>>(context, context.on(*context.devices().front()),
+  return std::make_shared<CudaMarker<EventResource>>(context, context.on(context.likely_device()),
                                                      std::move(event), TimingStart{});
 }
 
@@ -87,7 +87,7 @@ bool CudaStream::may_block(const Copy& copy) const {
 }
 
 void CudaStream::do_copy(const Copy& copy) {
-  if (copy.row_bytes == 0 || copy.rows == 0) return;
+  if (copy.row_bytes == 0 || copy.rows == 0 || spoils_capture(may_block(copy))) return;
   const Current current(driver_context_.handle());
   if (copy.rows > 1) {
     // The driver refuses pitches that it finds too long or ill-aligned; single rows always work.
@@ -130,7 +130,7 @@ void CudaStream::set_words(std::byte* to, std::span<const std::byte> word, std::
 }
 
 void CudaStream::do_fill(const Fill& fill) {
-  if (fill.bytes == 0) return;
+  if (fill.bytes == 0 || spoils_capture(is_pageable(fill.to))) return;
   std::byte* to = pointer_to(fill.to);
   if (is_pageable(fill.to)) {
     finish();
@@ -151,13 +151,14 @@ void CudaStream::do_fill(const Fill& fill) {
 }
 
 void CudaStream::do_prefetch(const void* pointer, std::size_t bytes) {
-  if (!own(device()).uses_managed_memory() || bytes == 0) return;
+  if (!own(device()).uses_managed_memory() || bytes == 0 || capture_ != Capture::off) return;
   const Current current(driver_context_.handle());
   // Only a hint, which the driver refuses for other memory and on devices that cannot page.
   driver.prefetch(device_pointer(pointer), bytes, own(device()).handle(), stream_.get());
 }
 
 void CudaStream::copy_image(const CUDA_MEMCPY3D& copy) {
+  if (spoils_capture(true)) return;
   const Current current(driver_context_.handle());
   check(driver.cuMemcpy3DAsync(&copy, stream_.get()), "cuMemcpy3DAsync of an image on {}",
         device().info().name);
@@ -186,6 +187,7 @@ void CudaStream::do_wait_for(const std::shared_ptr<Marker>& marker) {
 }
 
 void CudaStream::finish() {
+  if (capture_ != Capture::off) return;
   const Current current(driver_context_.handle());
   check(driver.cuStreamSynchronize(stream_.get()), "cuStreamSynchronize on {}", device().info().name);
 }

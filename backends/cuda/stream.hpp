@@ -22,7 +22,11 @@ class CudaStream final : public Stream {
   /// The driver queues about a thousand operations, events among them, and then waits.
   std::size_t depth() const override { return 512; }
 
+  /// Spends the stream: see Context::record.
+  std::unique_ptr<Recording> capture(const std::function<void(Stream&)>& enqueue);
+
  private:
+  void do_replay(const Recording& recording) override;
   void do_copy(const Copy& copy) override;
   void do_fill(const Fill& fill) override;
   void do_launch(const Launch& launch) override;
@@ -33,6 +37,7 @@ class CudaStream final : public Stream {
   void do_wait_for(const std::shared_ptr<Marker>& marker) override;
 
   bool is_on_host(const Address& address) const;
+  bool spoils_capture(bool needs_host);
   void copy_row(const Copy& row);
   void copy_image(const CUDA_MEMCPY3D& copy);
   /// Writes `word`, of 1, 2 or 4 bytes, `count` times, `stride` bytes apart.
@@ -41,6 +46,9 @@ class CudaStream final : public Stream {
   StreamResource stream_;
   DriverContext& driver_context_;
   TimingStart timing_start_;
+  /// An operation that needs the host, as one on pageable memory does, spoils a capture and is left out.
+  enum class Capture { off, on, spoiled };
+  Capture capture_ = Capture::off;
   /// Until the driver shows otherwise.
   bool launches_without_context_ = true;
 

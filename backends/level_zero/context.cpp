@@ -79,7 +79,9 @@ Context::AdoptedMemory ZeContext::adopt_memory(NativeHandle handle, Ownership ow
                 fmt::format("{} is not the start of an allocation of this Level Zero context",
                             static_cast<void*>(pointer)));
   }
-  return {std::make_unique<ZeBuffer>(Allocation(pointer, {handle_.get(), ownership})), bytes};
+  const auto owner = std::ranges::find(devices(), to_handle(placement_of(pointer).device), &Device::native);
+  return {std::make_unique<ZeBuffer>(Allocation(pointer, {handle_.get(), ownership})), bytes,
+          owner == devices().end() ? nullptr : *owner};
 }
 
 std::unique_ptr<Memory> ZeContext::adopt_image(NativeHandle handle, const ImageLayout& layout,

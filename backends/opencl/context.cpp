@@ -134,15 +134,6 @@ Context::AdoptedMemory ClContext::adopt_memory(NativeHandle handle, Ownership) {
 
 std::unique_ptr<Memory> ClContext::adopt_image(NativeHandle handle, const ImageLayout& layout, Ownership) {
   auto image = adopt<MemReference>(handle, clGetMemObjectInfo, CL_MEM_CONTEXT, "cl_mem");
-  const auto size = [&](cl_image_info key) {
-    return std::max<std::size_t>(query<std::size_t>(clGetImageInfo, image.get(), key), 1);
-  };
-  const std::array extent{size(CL_IMAGE_WIDTH), size(CL_IMAGE_HEIGHT), size(CL_IMAGE_DEPTH)};
-  if (extent != layout.extent || size(CL_IMAGE_ELEMENT_SIZE) != layout.texel_bytes) {
-    throw Error(Fault::bad_argument,
-                fmt::format("the cl_mem is not an image of {} x {} x {} texels of {} bytes", layout.extent[0],
-                            layout.extent[1], layout.extent[2], layout.texel_bytes));
-  }
   return std::make_unique<ClImage>(std::move(image), layout);
 }
 

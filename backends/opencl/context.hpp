@@ -17,6 +17,7 @@ class ClContext final : public Wrapper<Context, ContextReference> {
   std::unique_ptr<Stream> adopt_stream(NativeHandle handle, Device* device, Ownership) override;
   std::shared_ptr<Marker> adopt_marker(NativeHandle handle, Ownership) override;
   AdoptedMemory adopt_memory(NativeHandle handle, Ownership) override;
+  ImageLayout describe_image(NativeHandle handle) override { return describe(from_handle<cl_mem>(handle)); }
   std::unique_ptr<Memory> adopt_image(NativeHandle handle, const ImageLayout& layout, Ownership) override;
   std::unique_ptr<Program> adopt_program(NativeHandle handle, Ownership) override;
   std::unique_ptr<Kernel> adopt_kernel(NativeHandle handle, Ownership) override;

@@ -5,31 +5,20 @@
 namespace sluice::backend::opencl {
 namespace {
 
-cl_channel_order native_order(ChannelOrder order) {
-  switch (order) {
-    case ChannelOrder::r: return CL_R;
-    case ChannelOrder::rg: return CL_RG;
-    case ChannelOrder::rgba: return CL_RGBA;
-    case ChannelOrder::bgra: break;
-  }
-  return CL_BGRA;
-}
+constexpr std::pair<ChannelOrder, cl_channel_order> channel_orders[] = {{ChannelOrder::r, CL_R},
+                                                                        {ChannelOrder::rg, CL_RG},
+                                                                        {ChannelOrder::rgba, CL_RGBA},
+                                                                        {ChannelOrder::bgra, CL_BGRA}};
 
-cl_channel_type native_type(ChannelType type) {
-  switch (type) {
-    case ChannelType::unorm8: return CL_UNORM_INT8;
-    case ChannelType::unorm16: return CL_UNORM_INT16;
-    case ChannelType::sint8: return CL_SIGNED_INT8;
-    case ChannelType::sint16: return CL_SIGNED_INT16;
-    case ChannelType::sint32: return CL_SIGNED_INT32;
-    case ChannelType::uint8: return CL_UNSIGNED_INT8;
-    case ChannelType::uint16: return CL_UNSIGNED_INT16;
-    case ChannelType::uint32: return CL_UNSIGNED_INT32;
-    case ChannelType::float16: return CL_HALF_FLOAT;
-    case ChannelType::float32: break;
-  }
-  return CL_FLOAT;
-}
+constexpr std::pair<ChannelType, cl_channel_type> channel_types[] = {
+    {ChannelType::unorm8, CL_UNORM_INT8},     {ChannelType::unorm16, CL_UNORM_INT16},
+    {ChannelType::sint8, CL_SIGNED_INT8},     {ChannelType::sint16, CL_SIGNED_INT16},
+    {ChannelType::sint32, CL_SIGNED_INT32},   {ChannelType::uint8, CL_UNSIGNED_INT8},
+    {ChannelType::uint16, CL_UNSIGNED_INT16}, {ChannelType::uint32, CL_UNSIGNED_INT32},
+    {ChannelType::float16, CL_HALF_FLOAT},    {ChannelType::float32, CL_FLOAT}};
+
+constexpr std::pair<int, cl_mem_object_type> image_types[] = {
+    {1, CL_MEM_OBJECT_IMAGE1D}, {2, CL_MEM_OBJECT_IMAGE2D}, {3, CL_MEM_OBJECT_IMAGE3D}};
 
 }  // namespace
 
@@ -46,6 +35,14 @@ MemReference ClBuffer::sub_buffer(ByteRange range) const {
   return part;
 }
 
+NativeHandle ClBuffer::native_part(ByteRange range) {
+  if (range.empty() || range.size() == storage_.bytes) return native();
+  const std::lock_guard lock(mutex_);
+  MemReference& part = lent_parts_[{range.begin, range.end}];
+  if (!part) part = sub_buffer(range);
+  return to_handle(part.get());
+}
+
 MemReference create_buffer(cl_context context, const Device& device, cl_mem_flags flags, std::size_t bytes,
                            void* host) {
   check_allocation_size(bytes, device);
@@ -59,12 +56,11 @@ MemReference create_buffer(cl_context context, const Device& device, cl_mem_flag
 MemReference create_image(cl_context context, const Device& device, const ImageLayout& layout) {
   if (!device.info().images.in_kernels)
     throw Error(Fault::unsupported, device.info().name + " has no images");
-  constexpr cl_mem_object_type types[] = {CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,
-                                          CL_MEM_OBJECT_IMAGE3D};
   const auto [width, height, depth] = layout.extent;
-  const cl_image_format format{native_order(layout.order), native_type(layout.type)};
+  const cl_image_format format{to_native(channel_orders, layout.order),
+                               to_native(channel_types, layout.type)};
   cl_image_desc description{};
-  description.image_type = types[layout.dimensions - 1];
+  description.image_type = to_native(image_types, layout.dimensions);
   description.image_width = width;
   description.image_height = height;
   description.image_depth = depth;
@@ -72,6 +68,18 @@ MemReference create_image(cl_context context, const Device& device, const ImageL
   MemReference image(clCreateImage(context, CL_MEM_READ_WRITE, &format, &description, nullptr, &status));
   check(status, "clCreateImage of {} x {} x {} texels on {}", width, height, depth, device.info().name);
   return image;
+}
+
+ImageLayout describe(cl_mem image) {
+  const auto size = [&](cl_image_info key) {
+    return std::max<std::size_t>(query<std::size_t>(clGetImageInfo, image, key), 1);
+  };
+  const auto type = query<cl_mem_object_type>(clGetMemObjectInfo, image, CL_MEM_TYPE);
+  const auto format = query<cl_image_format>(clGetImageInfo, image, CL_IMAGE_FORMAT);
+  return {.dimensions = from_native(image_types, type, "the cl_mem's type"),
+          .extent = {size(CL_IMAGE_WIDTH), size(CL_IMAGE_HEIGHT), size(CL_IMAGE_DEPTH)},
+          .order = from_native(channel_orders, format.image_channel_order, "the cl_mem's channel order"),
+          .type = from_native(channel_types, format.image_channel_data_type, "the cl_mem's channel type")};
 }
 
 std::byte* locate_in_process(cl_command_queue queue, cl_mem buffer) {

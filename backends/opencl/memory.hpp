@@ -29,9 +29,13 @@ class ClBuffer final : SvmStorage, public Wrapper<Memory, MemReference> {
   const Storage& storage() const { return storage_; }
   std::byte* address() override;
   MemReference sub_buffer(ByteRange range) const;
+  NativeHandle native_part(ByteRange range) override;
+  void retain_part(ByteRange range) override { clRetainMemObject(from_handle<cl_mem>(native_part(range))); }
 
  private:
   Storage storage_;
+  std::mutex mutex_;
+  std::map<std::pair<std::size_t, std::size_t>, MemReference> lent_parts_;
 };
 
 class ClImage final : public Wrapper<Memory, MemReference> {
@@ -42,6 +46,7 @@ class ClImage final : public Wrapper<Memory, MemReference> {
   /// As clEnqueueReadImage wants it: zero unless the image has slices.
   std::size_t slice_pitch() const { return layout_.dimensions == 3 ? layout_.slice_pitch : 0; }
   std::byte* address() override { throw Error(Fault::unsupported, "an OpenCL image has no address"); }
+  void retain_part(ByteRange) override { retain_native(); }
 
  private:
   ImageLayout layout_;
@@ -50,6 +55,8 @@ class ClImage final : public Wrapper<Memory, MemReference> {
 MemReference create_buffer(cl_context context, const Device& device, cl_mem_flags flags, std::size_t bytes,
                            void* host);
 MemReference create_image(cl_context context, const Device& device, const ImageLayout& layout);
+
+ImageLayout describe(cl_mem image);
 
 /// Where a device with BufferAddressing::in_process keeps a buffer. Waits for the queue.
 std::byte* locate_in_process(cl_command_queue queue, cl_mem buffer);

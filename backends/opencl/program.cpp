@@ -35,6 +35,8 @@ class ClProgram final : public Wrapper<Program, ProgramReference> {
   explicit ClProgram(ProgramReference program, std::string compile_log = {})
       : Wrapper(std::move(program)), compile_log_(std::move(compile_log)) {}
 
+  void set_given_stage(ProgramStage stage) { given_stage_ = stage; }
+  ProgramStage given_stage() const override { return given_stage_; }
   std::string build_log() const override { return compile_log_ + log_of(handle()); }
 
   std::vector<std::string> kernel_names() const override {
@@ -69,6 +71,7 @@ class ClProgram final : public Wrapper<Program, ProgramReference> {
 
  private:
   std::string compile_log_;
+  ProgramStage given_stage_ = ProgramStage::executable;
 };
 
 ProgramReference from_text(cl_context context, std::string_view text) {
@@ -106,7 +109,8 @@ ProgramReference from_binary(cl_context context, std::span<const std::byte> bina
   return program;
 }
 
-std::unique_ptr<Program> link_program(const ProgramReference& object, std::span<const cl_device_id> devices) {
+std::unique_ptr<ClProgram> link_program(const ProgramReference& object,
+                                        std::span<const cl_device_id> devices) {
   cl_int status = CL_SUCCESS;
   ProgramReference linked(clLinkProgram(query<cl_context>(clGetProgramInfo, object.get(), CL_PROGRAM_CONTEXT),
                                         devices.size(), devices.data(), "", 1, object.address(), nullptr,
@@ -129,8 +133,8 @@ void compile_with_headers(cl_context context, cl_program program, const ProgramS
               "clCompileProgram", program);
 }
 
-std::unique_ptr<Program> build_whole(ProgramReference program, const std::string& options,
-                                     std::span<const cl_device_id> devices) {
+std::unique_ptr<ClProgram> build_whole(ProgramReference program, const std::string& options,
+                                       std::span<const cl_device_id> devices) {
   check_build(
       clBuildProgram(program.get(), devices.size(), devices.data(), options.c_str(), nullptr, nullptr),
       "clBuildProgram", program.get());
@@ -168,9 +172,11 @@ std::unique_ptr<Program> adopt_and_build(ProgramReference program) {
     });
   };
   if (any_is(CL_PROGRAM_BINARY_TYPE_EXECUTABLE)) return std::make_unique<ClProgram>(std::move(program));
-  if (any_is(CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT) || any_is(CL_PROGRAM_BINARY_TYPE_LIBRARY))
-    return link_program(program, devices);
-  return build_whole(std::move(program), "", devices);
+  const bool is_object =
+      any_is(CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT) || any_is(CL_PROGRAM_BINARY_TYPE_LIBRARY);
+  auto built = is_object ? link_program(program, devices) : build_whole(std::move(program), "", devices);
+  built->set_given_stage(is_object ? ProgramStage::object : ProgramStage::source);
+  return built;
 }
 
 }  // namespace sluice::backend::opencl

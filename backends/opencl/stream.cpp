@@ -266,8 +266,13 @@ void ClStream::start_timing() {
 
 void ClStream::note_native_work() {
   if (timing_ == Timing::awaiting_operation) timing_ = Timing::started;
-  // The marker also flushes the application's work, and orders it in a queue that is out of order.
-  enqueue_marker();
+  if (out_of_order_) {
+    return enqueue("clEnqueueBarrierWithWaitList", std::monostate{}, [](Enqueue call) {
+      return clEnqueueBarrierWithWaitList(call.queue, 0, nullptr, call.event);
+    });
+  }
+  last_ = {};
+  check(clFlush(handle()), "clFlush on {}", device().info().name);
 }
 
 bool ClStream::may_block(const Copy& copy) const {

@@ -31,6 +31,7 @@ class ClStream final : public Wrapper<Stream, QueueReference> {
   void finish() override;
   void start_timing() override;
   void note_native_work() override;
+  bool is_in_order() const override { return !out_of_order_; }
   bool may_block(const Copy& copy) const override;
   std::size_t depth() const override;
 
@@ -58,7 +59,7 @@ class ClStream final : public Wrapper<Stream, QueueReference> {
   ClContext& context_;
   /// Only the application's queues are; each operation then waits for the one before.
   bool out_of_order_;
-  /// Null until the first operation.
+  /// The last operation, unless the application may have enqueued something since.
   EventReference last_;
 
   enum class Timing { off, awaiting_operation, started };

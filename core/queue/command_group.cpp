@@ -180,6 +180,7 @@ void command_group::finish(host_callable& callable) {
     set_closure_work<host_task_work>(callable.call, queue_.errors());
   } else {
     translating_errors([&] { set_closure_work<native_work>(callable.call, *this); });
+    if (callable.kind == host_work::task_with_interop && queue_.lanes()) queue_.lanes()->share_home();
   }
   if (command_->kind() == CommandKind::host_task) return command_->run_on_own_thread();
   queue_.route(*command_, graph::Traffic::native);

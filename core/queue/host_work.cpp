@@ -47,7 +47,13 @@ void native_work::run(sluice::backend::Stream* stream) {
   scope_.context()->native()->with_current(scope_.device().native(), [&] {
     if (!stream) return run_host_task(call_, closure_.address(), &scope_, errors_);
     stream->note_native_work();
-    call_(closure_.address(), &scope_);
+    try {
+      call_(closure_.address(), &scope_);
+    } catch (...) {
+      stream->note_native_work();
+      throw;
+    }
+    stream->note_native_work();
   });
 }
 

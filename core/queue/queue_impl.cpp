@@ -30,6 +30,12 @@ graph::Placement placement_of(const device_impl& device, const property_list& pr
   return placement;
 }
 
+/// Ends after what the application has enqueued on the native queue by itself.
+struct native_fence final : graph::Work {
+  void run(sluice::backend::Stream* stream) override { stream->note_native_work(); }
+  void describe(graph::Description& description) const override { description.name = "native work"; }
+};
+
 }  // namespace
 
 queue_impl::queue_impl(std::shared_ptr<context_impl> context, device_impl& device, async_handler handler,
@@ -135,9 +141,19 @@ void queue_impl::wait(graph::SourceLocation where) {
   std::vector<graph::PassiveRef> commands;
   collect_unfinished(commands);
   wait_or_throw(commands, {.kind = graph::WaitKind::queue, .where = where, .queue = errors_.get()});
+  if (lanes_ && lanes_->home_is_shared()) wait_for_native_work(where);
   if (commands.empty()) return;
   commands.clear();
   collect_unfinished(commands);  // Frees those that were waited for.
+}
+
+void queue_impl::wait_for_native_work(graph::SourceLocation where) {
+  const graph::CommandRef fence = create(graph::CommandKind::empty, where);
+  fence->emplace_work<native_fence>();
+  route(*fence, graph::Traffic::native);
+  fence->announce();
+  fence->arm();
+  graph::wait_quietly(*fence);
 }
 
 }  // namespace sycl::detail

@@ -56,6 +56,7 @@ class queue_impl {
   };
 
   shard& own_shard();
+  void wait_for_native_work(sluice::graph::SourceLocation where);
 
   device_impl& device_;
   const property_list properties_;

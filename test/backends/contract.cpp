@@ -1,29 +1,8 @@
 #include "test/backends/contract.hpp"
 
-#include <fstream>
-#include <iterator>
-
-#include "backends/support/environment.hpp"
+#include "test/backends/setting.hpp"
 
 namespace sluice::backend::test {
-namespace {
-
-Kind backend_under_test() {
-  const std::string name = environment_keyword("SLUICE_TEST_BACKEND").value_or("tbb");
-  for (const Kind kind : {Kind::tbb, Kind::opencl, Kind::level_zero, Kind::cuda}) {
-    if (name_of(kind) == name) return kind;
-  }
-  throw std::invalid_argument("SLUICE_TEST_BACKEND names no backend: " + name);
-}
-
-/// The build puts the kernels beside the program.
-std::string kernel_file(const char* extension) {
-  const auto path = std::filesystem::read_symlink("/proc/self/exe").replace_extension(extension);
-  std::ifstream file(path, std::ios::binary);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
-}  // namespace
 
 Bytes noise(std::size_t count, unsigned seed) {
   Bytes bytes(count);

@@ -152,6 +152,28 @@ TEST_F(DeviceContract, TimingLeavesOutTheWaitForEarlierWork) {
   EXPECT_GT(markers[1]->timing().start, first.start + (first.end - first.start) / 2);
 }
 
+TEST_F(DeviceContract, RecordingRunsNothingAndEachReplayRunsAllOfIt) {
+  const MemoryArgument values = counting(8);
+  const MemoryAddress start{values.memory, 0};
+  kernel("add");
+  const auto recording = context->record(*device, [&](Stream& recorder) {
+    const int pattern[] = {10, 20};
+    recorder.fill({start, sizeof pattern, std::as_bytes(std::span(pattern))});
+    launch("add", line_of(8), {values, by_value(1)}, &recorder);
+    recorder.copy({.from = start, .to = start + 7 * sizeof(int), .row_bytes = sizeof(int)});
+  });
+  EXPECT_EQ(read_ints(values), count_from(0, 8));
+  EXPECT_EQ(recording != nullptr, device->platform().plugin().kind() == Kind::cuda);
+  if (!recording) return;
+  stream->replay(*recording);
+  stream->replay(*recording);
+  EXPECT_THAT(read_ints(values), testing::ElementsAre(11, 21, 4, 5, 6, 7, 8, 11));
+
+  Bytes pageable(4);
+  const Copy download{.from = start, .to = HostAddress{pageable.data()}, .row_bytes = 4};
+  EXPECT_EQ(context->record(*device, [&](Stream& recorder) { recorder.copy(download); }), nullptr);
+}
+
 TEST_F(DeviceContract, ObjectsAroundNativeHandlesReachTheSameThings) {
   constexpr Ownership borrowed = Ownership::application;
   const MemoryArgument values = counting(32);

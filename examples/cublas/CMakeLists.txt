@@ -1,0 +1,11 @@
+find_package(CUDAToolkit QUIET)
+set(test example.cublas_works_on_sycl_buffers)
+if(NOT TARGET CUDA::cublas OR NOT TARGET CUDA::cudart)
+  sluice_skip_test(${test} "cuBLAS was not found")
+  return()
+endif()
+
+sluice_add_example(cublas-chain cublas_chain.cpp)
+target_link_libraries(cublas-chain PRIVATE CUDA::cublas CUDA::cudart)
+add_test(NAME ${test} COMMAND cublas-chain)
+set_tests_properties(${test} PROPERTIES LABELS cuda SKIP_RETURN_CODE 77)

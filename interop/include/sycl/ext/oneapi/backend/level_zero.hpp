@@ -1,0 +1,3 @@
+#pragma once
+
+#include <sycl/backend/level_zero.hpp>

@@ -1,0 +1,1 @@
+install(FILES dangling-accessor.yaml DESTINATION share/sluice)
