@@ -72,16 +72,29 @@ void Lane::issue_deferred() {
   cascade.drain();
 }
 
-void Lane::order_after_predecessors(Command& command) {
+// Null unless it fails.
+FailureRef Lane::order_after_predecessors(Command& command) {
   for (const Predecessor& edge : command.predecessors_) {
     Command& before = *edge.command;
     if (before.ended() || before.lane() == this) continue;
     // It is known to have begun, on another lane of this context.
     const std::optional<Checkpoint> checkpoint = before.lane()->checkpoint_covering(before.extras_->ticket);
     if (!checkpoint) continue;
-    if (checkpoint->error) std::rethrow_exception(checkpoint->error);
-    stream_->wait_for(checkpoint->marker);
+    if (checkpoint->error) {
+      const std::lock_guard lock(before.lane()->mutex_);
+      return before.lane()->failure_for(checkpoint->error, before);
+    }
+    if (const auto error = error_of([&] { stream_->wait_for(checkpoint->marker); }))
+      return command.blame(error);
   }
+  return nullptr;
+}
+
+// A fault fails every marker behind it, and whatever waits for those, and is still one error. Needs the
+// mutex.
+FailureRef Lane::failure_for(const std::exception_ptr& error, Command& culprit) {
+  if (!last_failure_ || last_failure_->acknowledged_by(current_epoch())) last_failure_ = culprit.blame(error);
+  return last_failure_;
 }
 
 // The caller has the stream.
@@ -92,8 +105,8 @@ void Lane::enqueue(Command& command, Cascade& cascade) {
   if (crosses_lanes) {
     // Marking first keeps two lanes that need each other's markers from waiting for each other's stream.
     record_checkpoint();
-    if (const std::exception_ptr error = error_of([&] { order_after_predecessors(command); })) {
-      command.fail(command.blame(error), Outcome::failed);
+    if (FailureRef failure = order_after_predecessors(command)) {
+      command.fail(std::move(failure), Outcome::failed);
       command.pending_.store(1, std::memory_order_relaxed);
       return cascade.signal(command);
     }
@@ -262,13 +275,7 @@ void Lane::retire(const Checkpoint& checkpoint, const std::exception_ptr& error,
     for (Command* command : commands) {
       if (command->watched()) command->extras_->marker = checkpoint.marker;
     }
-    if (error) {
-      // A fault fails every marker behind it, and is still one error.
-      if (!last_failure_ || last_failure_->acknowledged_by(current_epoch())) {
-        last_failure_ = commands.back()->blame(error);
-      }
-      failure = last_failure_;
-    }
+    if (error) failure = failure_for(error, *commands.back());
   }
   for (Command* command : commands) {
     if (failure) command->fail(failure, Outcome::failed);

@@ -51,7 +51,8 @@ class Lane : public std::enable_shared_from_this<Lane> {
   enum class Patience { poll, wait };
 
   void enqueue(Command& command, Cascade& cascade);
-  void order_after_predecessors(Command& command);
+  FailureRef order_after_predecessors(Command& command);
+  FailureRef failure_for(const std::exception_ptr& error, Command& culprit);
   bool full() const { return issued_.load() - retired_.load() >= depth_; }
   bool might_block(const Command& command) const;
   void issue_deferred();

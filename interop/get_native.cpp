@@ -1,5 +1,7 @@
 // Native handles out of SYCL objects: given by get_native, and lent by interop_handle.
 
+#include "core/kernel/device_programs.hpp"
+#include "core/kernel/registry.hpp"
 #include "core/program/kernel_impl.hpp"
 #include "core/queue/host_work.hpp"
 #include "core/queue/queue_impl.hpp"
@@ -20,6 +22,17 @@ native_handle give(const sluice::backend::Object& object) {
 native_handles at_least(native_handles handles, handle_count count, const char* why_none) {
   if (handles.empty() && count == handle_count::one) fail(errc::invalid, "get_native: {}", why_none);
   return handles;
+}
+
+/// A C++ kernel on each of the bundle's devices that can run it.
+std::vector<sluice::DeviceFunction*> functions_of(const kernel_type& kernel,
+                                                  const kernel_bundle_impl& bundle) {
+  std::vector<sluice::DeviceFunction*> functions;
+  for (const device_impl* device : bundle.devices()) {
+    if (!sluice::kernel_runs_on(kernel, device->native())) continue;
+    functions.push_back(&bundle.context()->programs().function(kernel, *device));
+  }
+  return functions;
 }
 
 }  // namespace
@@ -80,15 +93,25 @@ native_handles natives_of(const event& object, backend of, handle_count count) {
 native_handles natives_of(const kernel& object, backend of, handle_count) {
   const kernel_impl& impl = *impl_access::impl(object);
   check_backend(impl.context()->platform().kind(), of, "kernel");
-  if (!impl.native()) fail(errc::invalid, "get_native: {} is a C++ kernel", impl.name());
-  return {give(*impl.native())};
+  if (impl.native()) return {give(*impl.native())};
+  const std::vector<sluice::DeviceFunction*> functions = functions_of(*impl.type(), *impl.bundle());
+  return {give(*functions.at(0)->built().native)};
 }
 
 native_handles natives_of(const kernel_bundle_base& bundle, backend of, handle_count) {
   const kernel_bundle_impl& object = *impl_access::impl(bundle);
   check_backend(object.context()->platform().kind(), of, "kernel bundle");
+  const std::vector<sluice::backend::Program*> from_source = object.programs();
+  std::vector<const sluice::backend::Program*> programs(from_source.begin(), from_source.end());
+  for (const image_pointer& image : object.images()) {
+    if (!image->kernel()) continue;
+    for (sluice::DeviceFunction* function : functions_of(*image->kernel(), object)) {
+      const sluice::backend::Program* program = &function->built_program();
+      if (std::ranges::count(programs, program) == 0) programs.push_back(program);
+    }
+  }
   native_handles handles;
-  for (const sluice::backend::Program* program : object.programs()) handles.push_back(give(*program));
+  for (const sluice::backend::Program* program : programs) handles.push_back(give(*program));
   return handles;
 }
 

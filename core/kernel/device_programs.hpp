@@ -49,6 +49,10 @@ class DeviceFunction {
   /// The first call builds the kernel's image, and holds up only threads that need the same. Throws
   /// errc::build.
   const BuiltKernel& built();
+  const backend::Program& built_program() {
+    built();
+    return *program_.native;
+  }
 
  private:
   const sycl::detail::kernel_type& type_;

@@ -1,5 +1,4 @@
 #include <atomic>
-#include <set>
 
 #include "backends/calls.hpp"
 #include "core/platform/context_impl.hpp"
@@ -13,21 +12,26 @@ namespace backend = sluice::backend;
 
 constexpr std::string_view planted = "a planted fault";
 
-/// Fails the call with a given number; for a lost device, all later ones too.
+/// Fails one call, given by its name and its number among those so named; for a lost device, all later ones
+/// too.
 class Saboteur final : public backend::CallObserver {
  public:
-  void arm(int call, backend::Fault fault) {
+  using Counts = std::map<std::string, int, std::less<>>;
+
+  void arm(std::string name, int number, backend::Fault fault) {
     const std::lock_guard lock(mutex_);
-    countdown_ = call;
+    victim_ = {std::move(name), number};
     fault_ = fault;
-    victim_.clear();
+    struck_ = false;
+    counts_.clear();
   }
 
-  /// The name of the call that failed first; empty if the program made too few.
-  std::string disarm() {
+  /// The calls made since arm.
+  Counts disarm() {
     const std::lock_guard lock(mutex_);
-    countdown_ = -1;
-    return std::exchange(victim_, {});
+    victim_ = {};
+    struck_ = false;
+    return counts_;
   }
 
   void before(const backend::Call& call) override {
@@ -47,18 +51,18 @@ class Saboteur final : public backend::CallObserver {
  private:
   bool strikes(const backend::Call& call) {
     const std::lock_guard lock(mutex_);
-    if (countdown_ < 0 || call.name == "free_usm") return false;
-    if (!victim_.empty()) return fault_ == backend::Fault::device_lost;
-    if (countdown_-- > 0) return false;
-    countdown_ = 0;
-    victim_ = call.name;
-    return true;
+    if (call.name == "free_usm") return false;
+    const int number = counts_[std::string(call.name)]++;
+    if (struck_) return fault_ == backend::Fault::device_lost;
+    struck_ = call.name == victim_.first && number == victim_.second;
+    return struck_;
   }
 
   std::mutex mutex_;
-  int countdown_ = -1;
+  std::pair<std::string, int> victim_;
   std::atomic<backend::Fault> fault_{};
-  std::string victim_;
+  bool struck_ = false;
+  Counts counts_;
 };
 
 /// Outlives every thread that may be inside it.
@@ -145,36 +149,42 @@ class Faults : public OnDevice {
     EXPECT_TRUE(report.through_usm == Ints(size, 7));
   }
 
-  void fail_each_call(backend::Fault fault) {
-    const Ints original = count_from(0, size);
-    backend::set_call_observer(&saboteur());
-    std::set<std::string> victims;
-    // Which calls are made varies a little with the timing of threads, so one clean run is not the end.
-    for (int call = 0, clean_runs = 0; clean_runs < 3 && !HasFailure(); ++call) {
-      Ints data = original;
-      sycl::buffer<int> source{data};
-      if (call == 0) expect_right(run_program(source));
+  void fail_one_call(const std::string& name, int number, backend::Fault fault) {
+    SCOPED_TRACE(name + " " + std::to_string(number));
+    Ints data = count_from(0, size);
+    sycl::buffer<int> source{data};
+    saboteur().arm(name, number, fault);
+    const Report report = run_program(source);
+    saboteur().disarm();
 
-      saboteur().arm(call, fault);
-      const Report report = run_program(source);
-      const std::string victim = saboteur().disarm();
-      SCOPED_TRACE("call " + std::to_string(call) + ", " + victim);
-      victims.insert(victim);
-      clean_runs += victim.empty();
-
-      if (fault != backend::Fault::device_lost) {
-        EXPECT_LE(report.delivered, 1);
-      }
-      if (report.delivered + report.thrown == 0) expect_right(report);
-      EXPECT_TRUE(report.seen_by_host_task.empty() || report.seen_by_host_task == count_from(1, size));
-      EXPECT_TRUE(report.result.empty() || report.result == count_from(3, size));
-      EXPECT_EQ(saboteur().live_usm, 0);
-      EXPECT_TRUE(content_of(source) == original);
-      expect_right(run_program(source));
+    if (fault != backend::Fault::device_lost) {
+      EXPECT_LE(report.delivered, 1);
     }
-    EXPECT_THAT(victims, testing::IsSupersetOf({"allocate_usm", "copy", "fill"}));
-    if (add_kernel) {
-      EXPECT_THAT(victims, testing::IsSupersetOf({"create_stream", "launch", "mark", "wait"}));
+    if (report.delivered + report.thrown == 0) expect_right(report);
+    EXPECT_TRUE(report.seen_by_host_task.empty() || report.seen_by_host_task == count_from(1, size));
+    EXPECT_TRUE(report.result.empty() || report.result == count_from(3, size));
+    EXPECT_EQ(saboteur().live_usm, 0);
+    EXPECT_TRUE(content_of(source) == count_from(0, size));
+    expect_right(run_program(source));
+  }
+
+  Saboteur::Counts calls_of_a_clean_run() {
+    Ints data = count_from(0, size);
+    sycl::buffer<int> source{data};
+    saboteur().arm("", 0, {});
+    expect_right(run_program(source));
+    return saboteur().disarm();
+  }
+
+  void fail_each_call(backend::Fault fault) {
+    backend::set_call_observer(&saboteur());
+    calls_of_a_clean_run();  // builds the kernel
+    const Saboteur::Counts calls = calls_of_a_clean_run();
+    using testing::Key;
+    EXPECT_THAT(calls, testing::IsSupersetOf({Key("allocate_usm"), Key("copy"), Key("fill"), Key("launch")}));
+    EXPECT_EQ(calls.contains("mark"), add_kernel.has_value());
+    for (const auto& [name, count] : calls) {
+      for (int number = 0; number < count && !HasFailure(); ++number) fail_one_call(name, number, fault);
     }
 
     // Every stream, marker and allocation holds its native context.

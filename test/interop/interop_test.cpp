@@ -41,7 +41,7 @@ TEST_F(Interop, NativeCopiesAndKernelsAreOrderedByTheirAccessorsAlone) {
 
 TEST_F(Interop, NativeMemoryOfASubBufferStartsAtTheSubBuffer) {
   const std::size_t origin = device.get_info<sycl::info::device::mem_base_addr_align>() / 8;
-  Ints data = count_from(0, 3 * origin);
+  Ints data = count_from(0, 2 * origin + 4);
   sycl::buffer<int> whole{data};
   sycl::buffer<int> part{whole, sycl::id<1>{origin}, sycl::range<1>{4}};
   sycl::buffer<int> result{4};

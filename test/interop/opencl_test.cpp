@@ -166,9 +166,10 @@ TEST_F(OpenClInterop, ReferenceCountsEndAsTheyBegan) {
                        get_reference_count(memory.get()),  get_reference_count(signal.get()),
                        get_reference_count(program.get()), get_reference_count(kernel.get())};
   };
-  // Drivers keep a queue's last command, and what that names; so the counts are read after the same one.
+  // Drivers keep the last command of a queue or a buffer, and what that names; so the counts are read after
+  // the same one.
   const auto settled_counts = [&] {
-    cl_ok(clEnqueueMarkerWithWaitList(stream.get(), 0, nullptr, nullptr));
+    cl_ok(clEnqueueCopyBuffer(stream.get(), memory.get(), memory.get(), 0, 4, 4, 0, nullptr, nullptr));
     cl_ok(clFinish(stream.get()));
     return counts();
   };
