@@ -8,12 +8,35 @@
 #include "memory/record.hpp"
 
 namespace sluice::memory {
+namespace {
+
+struct Budgets {
+  static Budgets& instance() {
+    static auto& budgets = *new Budgets;
+    return budgets;
+  }
+
+  std::mutex mutex;
+  std::map<const backend::Device*, Budget*> by_device;
+};
+
+/// Waits until the allocation is gone. False if it is in use, or its data could not be saved.
+bool evict_if_idle(Record& record, Allocation& allocation) {
+  graph::CommandRef release;
+  {
+    Submission submission(nullptr, {});
+    release = record.evict(allocation, Eviction::if_idle, submission);
+  }
+  if (!release) return false;
+  graph::wait_quietly(*release);
+  return release->succeeded();
+}
+
+}  // namespace
 
 Budget& Budget::of(backend::Context& context, backend::Device& device) {
-  static std::mutex mutex;
-  static auto& budgets = *new std::map<const backend::Device*, Budget*>;
-  const std::lock_guard lock(mutex);
-  Budget*& budget = budgets[&device];
+  const std::lock_guard lock(Budgets::instance().mutex);
+  Budget*& budget = Budgets::instance().by_device[&device];
   if (!budget) {
     const std::size_t physical = device.info().global_memory_bytes;
     const std::size_t total = std::min(physical, environment_size("SLUICE_DEVICE_MEMORY").value_or(physical));
@@ -53,17 +76,19 @@ void Budget::make_room(std::size_t bytes, const std::function<bool(const Record&
 }
 
 bool Budget::evict_one_idle() {
-  for (const Candidate& candidate : least_recently_used()) {
-    graph::CommandRef release;
-    {
-      Submission submission(nullptr, {});
-      release = candidate.record->evict(*candidate.allocation, Eviction::if_idle, submission);
-    }
-    if (!release) continue;
-    graph::wait_quietly(*release);
-    if (release->succeeded()) return true;
+  return std::ranges::any_of(least_recently_used(), [](const Candidate& each) {
+    return evict_if_idle(*each.record, *each.allocation);
+  });
+}
+
+void Budget::evict_all_idle(backend::Kind kind) {
+  std::unique_lock lock(Budgets::instance().mutex);
+  const auto budgets = Budgets::instance().by_device;
+  lock.unlock();
+  for (const auto& [device, budget] : budgets) {
+    if (device->platform().plugin().kind() != kind) continue;
+    for (const Candidate& each : budget->least_recently_used()) evict_if_idle(*each.record, *each.allocation);
   }
-  return false;
 }
 
 void Budget::admit(Record& record, Allocation& allocation, graph::Command* alloca_command) {

@@ -33,6 +33,8 @@ class Budget {
   /// For when the device has refused an allocation: evicts one idle allocation, and waits until it is gone.
   /// False if there is none.
   bool evict_one_idle();
+  /// The same for every idle allocation on a backend's devices, whose driver is about to shut down.
+  static void evict_all_idle(backend::Kind kind);
 
   /// Counts an allocation, and orders its alloca (if any) after the releases that make room for it.
   void admit(Record& record, Allocation& allocation, graph::Command* alloca_command);

@@ -102,9 +102,14 @@ void drain_at_exit(backend::Kind kind) {
   static const pid_t process = getpid();
   const unsigned bit = 1U << static_cast<unsigned>(kind);
   if ((registered.fetch_or(bit) & bit) != 0) return;
-  std::atexit([] {
-    if (getpid() == process) drain();
-  });
+  const auto handler = [](int, void* encoded_kind) {
+    if (getpid() != process) return;
+    drain();
+    // Static buffers that are older than the driver die after it, and must find their data on the host.
+    memory::Budget::evict_all_idle(
+        static_cast<backend::Kind>(reinterpret_cast<std::uintptr_t>(encoded_kind)));
+  };
+  on_exit(handler, reinterpret_cast<void*>(static_cast<std::uintptr_t>(kind)));
 }
 
 void add_queue(sycl::detail::queue_impl& queue) {

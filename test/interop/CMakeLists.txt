@@ -10,7 +10,7 @@ if(TARGET sluice-opencl)
   target_link_libraries(interop-tests PRIVATE OpenCL::OpenCL)
   sluice_discover_tests(interop-tests LABEL opencl FILTER ${device_suites}:OpenCl*
     ENVIRONMENT SLUICE_TEST_BACKEND=opencl)
-  sluice_discover_tests(interop-tests LABEL opencl_discrete FILTER Faults.*:Interop.Native*
+  sluice_discover_tests(interop-tests LABEL opencl_discrete FILTER Faults.*:Interop.Native*:SourceKernels.*
     ENVIRONMENT SLUICE_TEST_BACKEND=opencl SLUICE_OPENCL_DISCRETE=1)
 else()
   sluice_skip_test(opencl.interop "the OpenCL headers and loader were not found")

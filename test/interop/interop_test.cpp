@@ -198,6 +198,26 @@ TEST_F(Interop, AnInteropHandleLendsItsQueuesHandlesAndNoOthers) {
 
 using SourceKernels = OnDevice;
 
+namespace {
+
+/// Constructed before any driver is loaded, and so destroyed after the drivers' own exit handlers.
+struct OlderThanTheDriver {
+  ~OlderThanTheDriver() {
+    if (!buffer) return;
+    buffer.reset();
+    if (value != 42) std::_Exit(1);
+  }
+
+  int value = 40;
+  std::optional<sycl::buffer<int>> buffer;
+} older_than_the_driver;
+
+}  // namespace
+
+TEST_F(SourceKernels, LeaveTheirResultInAStaticBufferThatOutlivesTheDriver) {
+  add(queue, older_than_the_driver.buffer.emplace(&older_than_the_driver.value, 1), 2);
+}
+
 TEST_F(SourceKernels, TakeLocalAccessorsPointersStructsAndSeveralDimensions) {
   Ints data = count_from(0, 6);
   sycl::buffer<int> values{data};
