@@ -46,6 +46,16 @@ TEST(Builtins, KeepSinglePrecisionAndTakeWhatConvertsToANumber) {
   EXPECT_EQ(sycl::max<float>(1, 2), 2.0F);
 }
 
+struct DeclaredOnly {
+  static const int order = 3;
+};
+
+TEST(Builtins, TakeConstantsThatAreNeitherDefinedNorCaptured) {
+  constexpr float floor = 2;
+  const auto cube = [](float x) { return sycl::pown(sycl::fmax(x, floor), DeclaredOnly::order); };
+  EXPECT_EQ(cube(1) + sycl::min(5, DeclaredOnly::order) + sycl::half(1) * DeclaredOnly::order, 14);
+}
+
 TEST(Builtins, AreNotAmbiguousWithTheStandardLibrary) {
   using namespace sycl;
   EXPECT_EQ(sqrt(4) + sqrt(4.0F) + sqrt(4.0) + sqrt(4.0L) + pow(2.0F, 3.0) + abs(-1) + abs(-0.5F), 17.5);

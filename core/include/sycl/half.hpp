@@ -85,11 +85,11 @@ class half {
 
 #define SLUICE_HALF_OPERATOR(op)                                                         \
   template <typename A, typename B, require<yields_to_half<A> && yields_to_half<B>> = 0> \
-  friend constexpr half operator op(const A& a, const B& b) noexcept {                   \
+  friend constexpr half operator op(A a, B b) noexcept {                                 \
     return static_cast<float>(a) op static_cast<float>(b);                               \
   }                                                                                      \
   template <typename T, require<std::is_convertible_v<const T&, float>> = 0>             \
-  constexpr half& operator op## = (const T& other) noexcept {                            \
+  constexpr half& operator op## = (T other) noexcept {                                   \
     return *this = *this op other;                                                       \
   }
   SLUICE_HALF_OPERATOR(+)

@@ -70,8 +70,9 @@ element_t<V> distance(const V& a, const V& b) {
 }
 
 template <typename V>
-V normalize(V p) {
+V normalize(const V& direction) {
   using T = element_t<V>;
+  V p = direction;
   const T scale = safe_scale(geometry::dot(p, p));
   if (scale != 1) {
     p *= scale;

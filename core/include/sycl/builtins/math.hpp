@@ -94,7 +94,7 @@ constexpr detail::nan_t<V> nan(const Code&) {
 #define SLUICE_WITH_INTEGER(name)                                                                            \
   template <typename X, typename N, typename V = detail::floating_t<detail::common_t<1, X>>,                 \
             typename = detail::integer_t<detail::common_t<2, N, detail::with_int_t<V>>>>                     \
-  V name(const X& x, const N& n) {                                                                           \
+  V name(const X& x, N n) {                                                                                  \
     return detail::transform<V>([](auto a, int k) { return detail::math::name(detail::math::widen(a), k); }, \
                                 detail::converted<V>(x), detail::converted<detail::with_int_t<V>>(n));       \
   }

@@ -10,7 +10,7 @@
 #include <sycl/marray.hpp>
 #include <sycl/vec.hpp>
 
-// How a builtin takes its arguments. Each builtin is one variadic template. That is the least specialized
+// How a builtin takes its arguments. Each builtin is a variadic template. That is the least specialized
 // of overloads, so after `using namespace sycl;` it yields to an equally good one of <cmath>, <algorithm> or
 // the program, and is never ambiguous with them.
 
@@ -84,9 +84,17 @@ constexpr V converted(const T& value) {
 
 /// Defines `name` for the arguments that `kind` takes. The last argument is the value of one element of
 /// `Result`, in terms of the pack `x` of the arguments' elements. `V` is the type of the arguments.
-#define SLUICE_BUILTIN(name, arity, kind, Result, ...)                               \
-  template <typename... A, typename V = detail::kind<detail::common_t<arity, A...>>> \
-  constexpr Result name(const A&... arguments) {                                     \
-    return detail::transform<Result>([](auto... x) { return __VA_ARGS__; },          \
-                                     detail::converted<V>(arguments)...);            \
+///
+/// Arguments are passed by value, so that a constant need be neither defined nor captured; but not those that
+/// are so strictly aligned that g++ would print a note about its ABI.
+#define SLUICE_BUILTIN(...)                              \
+  SLUICE_BUILTIN_TAKING(, alignof(V) <= 16, __VA_ARGS__) \
+  SLUICE_BUILTIN_TAKING(const&, (alignof(V) > 16), __VA_ARGS__)
+#define SLUICE_BUILTIN_TAKING(passing, condition, name, arity, kind, Result, ...)                        \
+  template <typename First, typename... Others,                                                          \
+            typename V = detail::kind<detail::common_t<arity, First, Others...>>,                        \
+            detail::require<condition> = 0>                                                              \
+  constexpr Result name(First passing first, Others passing... others) {                                 \
+    return detail::transform<Result>([](auto... x) { return __VA_ARGS__; }, detail::converted<V>(first), \
+                                     detail::converted<V>(others)...);                                   \
   }

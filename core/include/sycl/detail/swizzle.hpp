@@ -219,12 +219,13 @@ class swizzled_vec : public vec_interface<swizzled_vec<T, Size, Distinct>, std::
     return {elements_, composed};
   }
 
-  /// Takes a copy, since the source may overlap this view. Goes backwards, so that the undefined last element
-  /// of a half of three elements is overwritten.
-  constexpr const swizzled_vec& assign(value source) const {
+  /// Works from a copy, since the source may overlap this view. Goes backwards, so that the undefined last
+  /// element of a half of three elements is overwritten.
+  constexpr const swizzled_vec& assign(const value& source) const {
     static_assert(is_assignable,
                   "a swizzle of a const vec, or one that repeats an element, cannot be changed");
-    for (int i = Size - 1; i >= 0; --i) (*this)[i] = source[i];
+    const value copy = source;
+    for (int i = Size - 1; i >= 0; --i) (*this)[i] = copy[i];
     return *this;
   }
 
