@@ -18,7 +18,8 @@ add_library(sluice SHARED)
 add_library(Sluice::sycl ALIAS sluice)
 sluice_private_target(sluice)
 set_target_properties(sluice PROPERTIES
-  EXPORT_NAME sycl VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  EXPORT_NAME sycl VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+  UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_compile_features(sluice PUBLIC cxx_std_17)
 target_compile_options(sluice PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
 # nodelete: the runtime's threads outlive a dlclose of the library that brought it in.
@@ -27,13 +28,8 @@ target_link_libraries(sluice PUBLIC Threads::Threads
   PRIVATE TBB::tbb spdlog::spdlog Boost::context ${CMAKE_DL_LIBS})
 # g++ 12 imagines overruns in the moves of boost::container::small_vector when it optimizes.
 target_compile_options(sluice PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread -Wno-array-bounds>)
-# These take longer to parse than the runtime's own code. A compiler cache works better without.
-if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  target_precompile_headers(sluice PRIVATE
-    <algorithm> <atomic> <chrono> <cmath> <condition_variable> <deque> <filesystem> <functional> <list> <map>
-    <memory> <mutex> <optional> <shared_mutex> <span> <string> <thread> <unordered_map> <unordered_set>
-    <variant> <vector> <boost/container/small_vector.hpp> <fmt/format.h> <fmt/ranges.h>)
-endif()
+# An arena's core type and threads per core are a preview in older releases of TBB, whose library has them.
+target_compile_definitions(sluice PRIVATE TBB_PREVIEW_TASK_ARENA_CONSTRAINTS_EXTENSION=1)
 
 if(SLUICE_TESTING)
   enable_testing()

@@ -20,11 +20,15 @@ function(sluice_private_target target)
   set_target_properties(${target} PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
-# Adds every .cpp file of the given folders to the runtime.
+# Adds every .cpp file of the given folders to the runtime. A folder compiles as one unit, which is several times
+# quicker and lets its files inline each other: names must be unique in a folder, in unnamed namespaces too.
 function(sluice_runtime_sources)
   foreach(folder ${ARGN})
     file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.cpp)
     target_sources(sluice PRIVATE ${sources})
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME layer)
+    string(MAKE_C_IDENTIFIER ${layer}/${folder} unit)
+    set_source_files_properties(${sources} TARGET_DIRECTORY sluice PROPERTIES UNITY_GROUP ${unit})
   endforeach()
 endfunction()
 

@@ -1,8 +1,5 @@
 #include "graph/executor.hpp"
 
-// Core types and threads per core are a preview before oneTBB 2021.9; the library always has them.
-#define TBB_PREVIEW_TASK_ARENA_CONSTRAINTS_EXTENSION 1
-
 #include <oneapi/tbb/flow_graph.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>

@@ -11,7 +11,6 @@
 #include "graph/cascade.hpp"
 
 namespace sluice::graph {
-namespace {
 
 namespace flow = tbb::flow;
 using Receiver = flow::receiver<flow::continue_msg>;
@@ -35,6 +34,8 @@ class Membership final : public flow::graph_node {
 
   std::optional<Membership>& slot_;
 };
+
+namespace {
 
 struct CommandGraph {
   // A graph's default context would become the child of whichever task submitted first.

@@ -116,6 +116,8 @@ void run_work_groups(const host_job& job, void* partials, backend::ChunkSource& 
   std::rethrow_exception(failure);
 }
 
+}  // namespace
+
 class JobLoop final : public backend::SpreadLoop {
  public:
   explicit JobLoop(const host_job& job) : job_(job) {}
@@ -134,7 +136,6 @@ class JobLoop final : public backend::SpreadLoop {
   std::mutex merging_;
 };
 
-}  // namespace
 }  // namespace sluice
 
 class sycl::detail::host_participant {
