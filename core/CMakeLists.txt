@@ -1,3 +1,3 @@
 sluice_public_headers()
-sluice_runtime_sources(platform program queue storage image kernel trace)
+sluice_runtime_sources(platform program queue replay storage image kernel trace)
 add_subdirectory(trace)

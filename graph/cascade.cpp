@@ -136,6 +136,8 @@ void Command::run(backend::Stream* stream) {
   if (!work_ || failure_) return;
   try {
     work_->run(stream);
+  } catch (const Mishap& mishap) {
+    origin_->mailbox().post(mishap);
   } catch (...) {
     fail(blame(std::current_exception()), Outcome::failed);
   }

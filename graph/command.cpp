@@ -41,6 +41,7 @@ CommandRef Command::create(CommandKind kind, SourceLocation where, Origin* origi
   command.kind_ = kind;
   command.profiled_ = false;
   command.wanted_ = false;
+  command.recorded_ = false;
   command.epoch_ = current_epoch();
   command.id_ = {};
   command.where_ = where;

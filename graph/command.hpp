@@ -125,6 +125,11 @@ class Command {
   void hold();
   void enable_profiling();
 
+  /// Instead of the rest: the command is never armed, and only keeps its work for replays to run.
+  void keep_as_recording() { recorded_ = true; }
+  bool recorded() const { return recorded_; }
+  Work* work() const { return work_; }
+
   /// Gives the command its id and shows it to the observer. The runtime's own listeners skip this.
   void announce();
 
@@ -266,6 +271,7 @@ class Command {
   CommandKind kind_ = CommandKind::empty;
   bool profiled_ = false;
   bool wanted_ = false;
+  bool recorded_ = false;
   /// A held command ends when the graph and the holder have both let go.
   std::atomic<std::uint8_t> holds_{0};
   Epoch epoch_ = 0;

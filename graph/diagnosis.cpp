@@ -37,8 +37,7 @@ std::string place_of(SourceLocation where) {
 
 }  // namespace
 
-std::string label_of(Command& command) {
-  const Description description = command.describe();
+std::string label_of(const Description& description) {
   std::string label(name_of(description.facts.kind));
   if (description.facts.kind == CommandKind::empty && description.facts.access) label = "host accessor";
   if (!description.name.empty()) label += fmt::format(" \"{}\"", description.name);

@@ -11,7 +11,8 @@
 namespace sluice::graph {
 
 /// Such as `kernel "scale" (solver.cpp:40)`.
-std::string label_of(Command& command);
+std::string label_of(const Description& description);
+inline std::string label_of(Command& command) { return label_of(command.describe()); }
 
 /// A live host accessor, and the commands from it to one that is awaited.
 struct Blockage {

@@ -48,6 +48,11 @@ class Failure : public Counted<Failure> {
   std::vector<std::uint64_t> told_;
 };
 
+/// Thrown by work for an error that is to be reported, but stops nothing: a host task's exception.
+struct Mishap {
+  std::exception_ptr error;
+};
+
 using FailureRef = boost::intrusive_ptr<Failure>;
 
 }  // namespace sluice::graph

@@ -30,6 +30,9 @@ class Work {
   /// Whether run may keep its thread waiting. Asked of device commands only.
   virtual bool may_block(const backend::Stream&) const { return false; }
 
+  /// Before the work is run on a stream that only records it: does on `stream` what must happen just once.
+  virtual void prepare_for_recording(backend::Stream& /*stream*/) {}
+
   /// Adds to the kind and the location. May be called from another thread while the work runs.
   virtual void describe(Description&) const {}
 

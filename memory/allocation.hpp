@@ -24,6 +24,8 @@ struct Allocation {
   std::shared_ptr<Site> site;
   /// Set by an alloca command and reset by a release. Only the commands between them may look.
   std::unique_ptr<backend::Memory> memory;
+  /// Counts the allocas that have run. Guarded like `memory`.
+  std::uint64_t generation = 0;
   /// Orders allocations for eviction.
   std::atomic<std::uint64_t> last_use{0};
 

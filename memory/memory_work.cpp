@@ -11,6 +11,7 @@ void MemoryWork::describe(graph::Description& description) const {
 }
 
 void AllocateWork::run(backend::Stream*) {
+  ++allocation_.generation;
   Site* site = allocation_.site.get();
   while (site && !allocation_.memory) {
     try {

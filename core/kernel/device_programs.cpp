@@ -50,6 +50,13 @@ DeviceFunction& DevicePrograms::function(const sycl::detail::kernel_type& kernel
   return functions_.try_emplace(key, kernel, program).first->second;
 }
 
+std::unique_ptr<backend::Memory> allocate_reduction_scratch(backend::Stream& stream, std::size_t bytes) {
+  auto memory = stream.context().allocate(stream.device(), bytes);
+  constexpr std::array<std::byte, 4> zero{};
+  stream.fill({backend::MemoryAddress{memory.get(), 0}, sycl::detail::device_launch::totals_offset, zero});
+  return memory;
+}
+
 backend::Memory& DevicePrograms::reduction_scratch(backend::Stream& stream, std::size_t bytes) {
   std::unique_lock lock(mutex_);
   Scratch& scratch = scratch_[{&stream, &stream.device()}];
@@ -57,10 +64,7 @@ backend::Memory& DevicePrograms::reduction_scratch(backend::Stream& stream, std:
 
   if (bytes > scratch.bytes) {
     const std::size_t size = std::max(std::bit_ceil(bytes), std::size_t{64} << 10);
-    auto memory = stream.context().allocate(stream.device(), size);
-    constexpr std::array<std::byte, 4> zero{};
-    stream.fill({backend::MemoryAddress{memory.get(), 0}, sycl::detail::device_launch::totals_offset, zero});
-    scratch.allocations.push_back(std::move(memory));
+    scratch.allocations.push_back(allocate_reduction_scratch(stream, size));
     scratch.bytes = size;
   }
   return *scratch.allocations.back();

@@ -89,4 +89,7 @@ class DevicePrograms {
   ByDevice<backend::Stream, Scratch> scratch_;
 };
 
+/// Ready for a reduction that is enqueued on `stream` next.
+std::unique_ptr<backend::Memory> allocate_reduction_scratch(backend::Stream& stream, std::size_t bytes);
+
 }  // namespace sluice

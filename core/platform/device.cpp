@@ -70,7 +70,9 @@ bool device_impl::has(aspect wanted) const {
     case aspect::gpu: return type() == info::device_type::gpu;
     case aspect::accelerator: return type() == info::device_type::accelerator;
     case aspect::custom: return type() == info::device_type::custom;
-    case aspect::emulated: return false;
+    case aspect::emulated:
+    case aspect::ext_oneapi_graph: return false;
+    case aspect::ext_oneapi_limited_graph: return true;
     case aspect::host_debuggable: return is_tbb();
     case aspect::fp16: return facts.fp16;
     case aspect::fp64: return facts.fp64;

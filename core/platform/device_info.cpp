@@ -56,7 +56,7 @@ std::vector<memory_scope> memory_scopes(const device_impl& dev) {
 
 std::vector<aspect> aspects_of(const device_impl& dev) {
   std::vector<aspect> present;
-  for (int i = 0; i <= static_cast<int>(aspect::usm_system_allocations); ++i) {
+  for (int i = 0; i <= static_cast<int>(aspect::ext_oneapi_graph); ++i) {
     if (dev.has(static_cast<aspect>(i))) present.push_back(static_cast<aspect>(i));
   }
   return present;

@@ -9,6 +9,7 @@
 #include "core/queue/device_kernel_work.hpp"
 #include "core/queue/host_work.hpp"
 #include "core/queue/kernel_work.hpp"
+#include "core/replay/recorded_graph.hpp"
 #include "core/storage/extents.hpp"
 #include "core/storage/memory_object.hpp"
 
@@ -112,6 +113,11 @@ void command_group::set_operation(kernel_object kernel) {
   operation_ = std::move(kernel);
 }
 
+void command_group::set_operation(replay graph) {
+  begin_operation(CommandKind::empty);
+  operation_ = std::move(graph);
+}
+
 void command_group::check_local_memory(std::size_t bytes) const {
   const device_impl& device = queue_.device();
   if (bytes <= device.info().local_memory_bytes) return;
@@ -177,7 +183,7 @@ void command_group::finish(host_callable& callable) {
     // With no interop_handle to reach device memory through, every accessor is for the host.
     for (sluice::memory::Requirement& requirement : requirements_) requirement.site = nullptr;
     for (declared_access& access : accesses_) access.where = target::host_task;
-    set_closure_work<host_task_work>(callable.call, queue_.errors());
+    set_closure_work<host_task_work>(callable.call);
   } else {
     translating_errors([&] { set_closure_work<native_work>(callable.call, *this); });
     if (callable.kind == host_work::task_with_interop && queue_.lanes()) queue_.lanes()->share_home();
@@ -190,8 +196,18 @@ graph::CommandRef command_group::submit() {
   if (reserved_.address && !closure_) fail(errc::invalid, "the command group's callable could not be copied");
   std::visit([&](auto&& operation) { finish(operation); }, operation_);
   check_alignment();
-  translating_errors(
-      [&] { queue_.submit(*command_, requirements(), {dependencies_.data(), dependencies_.size()}); });
+  const std::span<const graph::CommandRef> dependencies(dependencies_.data(), dependencies_.size());
+  const auto* replayed = std::get_if<replay>(&operation_);
+  if (const std::shared_ptr<recorded_graph> recording = queue_.recording()) [[unlikely]] {
+    recording->add(*this, command_, replayed ? replayed->graph : nullptr, dependencies);
+  } else {
+    for (const graph::CommandRef& dependency : dependencies) check_not_recorded(*dependency);
+    if (replayed) {
+      command_ = replayed->graph->replay(queue_, dependencies, where_);
+    } else {
+      translating_errors([&] { queue_.submit(*command_, requirements(), dependencies); });
+    }
+  }
   if (!sequels_.empty()) [[unlikely]] {
     submit_sequels();
   }

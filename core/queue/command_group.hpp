@@ -13,6 +13,8 @@
 
 namespace sycl::detail {
 
+class executable_graph;
+
 /// One accessor that a command group has required.
 struct declared_access {
   access_core core;
@@ -51,6 +53,9 @@ class command_group {
   struct host_callable {
     host_work kind;
     host_function call;
+  };
+  struct replay {
+    std::shared_ptr<executable_graph> graph;
   };
 
   command_group(queue_impl& queue, sluice::graph::SourceLocation where) : queue_(queue), where_(where) {}
@@ -97,6 +102,7 @@ class command_group {
   void* set_operation(const host_callable& callable, const closure_type& closure);
   void commit_closure() noexcept { closure_.emplace(reserved_); }
   void set_operation(kernel_object kernel);
+  void set_operation(replay graph);
 
  private:
   void* reserve(sluice::graph::CommandKind kind, std::size_t work_bytes, const closure_type& closure);
@@ -104,6 +110,7 @@ class command_group {
   void finish(cpp_kernel& kernel);
   void finish(kernel_object& kernel);
   void finish(host_callable& callable);
+  void finish(replay&) {}
   void check_local_memory(std::size_t bytes) const;
   void check_alignment() const;
   void submit_sequels();
@@ -130,7 +137,7 @@ class command_group {
   bool has_local_accessors_ = false;
 
   sluice::graph::CommandRef command_;
-  std::variant<std::monostate, cpp_kernel, kernel_object, host_callable> operation_;
+  std::variant<std::monostate, cpp_kernel, kernel_object, host_callable, replay> operation_;
   void* work_room_ = nullptr;
   stored_closure reserved_;
   /// After the command, in whose room it lies.

@@ -28,11 +28,27 @@ device_kernel_work::device_kernel_work(owned_closure closure, const kernel_type&
   }
 }
 
+sluice::DeviceGrid device_kernel_work::grid_on(const native::Stream& stream) const {
+  return sluice::lay_out_grid({shape_, function_.type().form,
+                               function_.type().on_devices->reduction_bytes != 0, function_.built().info,
+                               stream.device().info(), function_.is_ptx()});
+}
+
+std::size_t device_kernel_work::scratch_bytes(const sluice::DeviceGrid& grid) const {
+  return device_launch::totals_offset + grid.groups * function_.type().on_devices->reduction_bytes;
+}
+
+// A recording may be replayed on any stream, so it cannot use the scratch memory of one.
+void device_kernel_work::prepare_for_recording(native::Stream& stream) {
+  const sluice::DeviceGrid grid = grid_on(stream);
+  if (function_.type().on_devices->reduction_bytes == 0 || own_scratch_) return;
+  own_scratch_ = sluice::allocate_reduction_scratch(stream, scratch_bytes(grid));
+}
+
 void device_kernel_work::enqueue(native::Stream& stream) {
   const sluice::BuiltKernel& kernel = function_.built();
   const std::size_t reduction_bytes = function_.type().on_devices->reduction_bytes;
-  sluice::DeviceGrid grid = sluice::lay_out_grid({shape_, function_.type().form, reduction_bytes != 0,
-                                                  kernel.info, stream.device().info(), function_.is_ptx()});
+  sluice::DeviceGrid grid = grid_on(stream);
   if (grid.is_empty && reduction_bytes == 0) return;
 
   boost::container::small_vector<native::Memory*, 8> reached;
@@ -43,8 +59,8 @@ void device_kernel_work::enqueue(native::Stream& stream) {
                 sizeof(address));
   }
   if (reduction_bytes != 0) {
-    const std::size_t bytes = device_launch::totals_offset + grid.groups * reduction_bytes;
-    reached.push_back(&context_->programs().reduction_scratch(stream, bytes));
+    reached.push_back(own_scratch_ ? own_scratch_.get()
+                                   : &context_->programs().reduction_scratch(stream, scratch_bytes(grid)));
     grid.argument.reduction_scratch = reached.back()->address();
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/kernel/device_grid.hpp"
 #include "core/kernel/device_programs.hpp"
 #include "core/queue/command_group.hpp"
 #include "core/queue/device_work.hpp"
@@ -15,6 +16,7 @@ class device_kernel_work final : public device_work {
 
   /// The first launch builds the code.
   bool may_block(const sluice::backend::Stream&) const override { return !function_.is_built(); }
+  void prepare_for_recording(sluice::backend::Stream& stream) override;
   void describe(sluice::graph::Description& description) const override;
 
  private:
@@ -25,6 +27,8 @@ class device_kernel_work final : public device_work {
     std::ptrdiff_t offset;
   };
 
+  sluice::DeviceGrid grid_on(const sluice::backend::Stream& stream) const;
+  std::size_t scratch_bytes(const sluice::DeviceGrid& grid) const;
   void enqueue(sluice::backend::Stream& stream) override;
 
   owned_closure closure_;
@@ -32,6 +36,7 @@ class device_kernel_work final : public device_work {
   sluice::DeviceFunction& function_;
   launch_shape shape_;
   boost::container::small_vector<late_pointer, 4> pointers_;
+  std::unique_ptr<sluice::backend::Memory> own_scratch_;
 };
 
 }  // namespace sycl::detail

@@ -41,6 +41,7 @@ void open_gate(const event& gate) { command_of(gate)->release_hold(); }
 void when_complete(const event& awaited, std::function<void()> notify) {
   graph::Command* command = command_of(awaited);
   if (!command) return notify();
+  check_not_recorded(*command);
   const graph::CommandRef listener = graph::Command::create(graph::CommandKind::empty, {}, nullptr);
   listener->emplace_work<notification>(std::move(notify));
   listener->listen_to(*command, graph::Port::ended);

@@ -21,6 +21,13 @@ command_pointer command_pointer::distinct_none() noexcept {
   return none;
 }
 
+void check_not_recorded(const graph::Command& command) {
+  if (!command.recorded()) return;
+  fail(errc::invalid,
+       "the event is of a command that was recorded to a graph: outside the recording, use the "
+       "event of a replay");
+}
+
 event event_of(graph::CommandRef command) {
   return impl_access::make<event>(command_pointer(command.detach()));
 }
@@ -29,10 +36,16 @@ event event_of(graph::CommandRef command) {
 
 namespace {
 
+graph::Command* live_command_of(const event& subject) {
+  graph::Command* command = command_of(subject);
+  if (command) detail::check_not_recorded(*command);
+  return command;
+}
+
 void wait_for(std::span<const event> events, detail::source_location where) {
   boost::container::small_vector<graph::PassiveRef, 4> commands;
   for (const event& each : events) {
-    if (graph::Command* command = command_of(each)) commands.emplace_back(*command);
+    if (graph::Command* command = live_command_of(each)) commands.emplace_back(*command);
   }
   if (commands.empty()) return;
   detail::wait_or_throw({commands.data(), commands.size()},
@@ -48,7 +61,7 @@ void wait_and_deliver(std::span<const event> events, detail::source_location whe
 }
 
 const graph::Profile& profile_of(const event& subject) {
-  const graph::Profile* profile = command_of(subject) ? command_of(subject)->profile() : nullptr;
+  const graph::Profile* profile = live_command_of(subject) ? command_of(subject)->profile() : nullptr;
   if (!profile)
     detail::fail(errc::invalid, "the event's queue was not made with property::queue::enable_profiling");
   return *profile;
@@ -88,7 +101,7 @@ void event::wait_and_throw(const std::vector<event>& events, location where) {
 namespace info {
 
 event_command_status event::command_execution_status::query(const sycl::event& subject) {
-  graph::Command* command = command_of(subject);
+  graph::Command* command = live_command_of(subject);
   if (!command || command->poll()) return event_command_status::complete;
   // A command on a device may still be queued behind others there.
   const bool running = command->phase() == graph::Phase::running && command->route() != graph::Route::device;

@@ -8,13 +8,15 @@
 namespace sycl::detail {
 namespace {
 
-void run_host_task(host_function call, void* closure, const native_scope* scope, queue_errors& errors) {
+void run_host_task(host_function call, void* closure, const native_scope* scope) {
+  std::exception_ptr error;
   try {
     call(closure, scope);
   } catch (...) {
-    errors.post(std::current_exception());
+    error = std::current_exception();
   }
   fesetmode(FE_DFL_MODE);  // The thread's next task must not inherit this one's rounding.
+  if (error) throw sluice::graph::Mishap{error};
 }
 
 }  // namespace
@@ -22,7 +24,8 @@ void run_host_task(host_function call, void* closure, const native_scope* scope,
 native_scope::native_scope(command_group& group)
     : context_(group.queue().context()),
       device_(group.queue().device()),
-      lane_(group.queue().lanes() ? group.queue().lanes()->home() : nullptr) {
+      lane_(group.queue().lanes() ? group.queue().lanes()->home() : nullptr),
+      stream_(lane_ ? &lane_->stream() : nullptr) {
   for (std::size_t index = 0; index < group.accesses().size(); ++index) {
     const sluice::memory::Requirement& requirement = group.requirements()[index];
     if (group.accesses()[index].where == target::host_task) continue;
@@ -39,13 +42,12 @@ const native_scope::bound_memory& native_scope::memory_of(const access_core& acc
   return *found;
 }
 
-void host_task_work::run(sluice::backend::Stream*) {
-  run_host_task(call_, closure_.address(), nullptr, errors_);
-}
+void host_task_work::run(sluice::backend::Stream*) { run_host_task(call_, closure_.address(), nullptr); }
 
 void native_work::run(sluice::backend::Stream* stream) {
   scope_.context()->native()->with_current(scope_.device().native(), [&] {
-    if (!stream) return run_host_task(call_, closure_.address(), &scope_, errors_);
+    if (!stream) return run_host_task(call_, closure_.address(), &scope_);
+    scope_.enqueue_on(*stream);
     stream->note_native_work();
     try {
       call_(closure_.address(), &scope_);

@@ -20,7 +20,9 @@ class native_scope {
   const std::shared_ptr<context_impl>& context() const { return context_; }
   device_impl& device() const { return device_; }
   /// The queue's native queue. Null on the TBB device.
-  sluice::backend::Stream* stream() const { return lane_ ? &lane_->stream() : nullptr; }
+  sluice::backend::Stream* stream() const { return stream_; }
+  /// A replayed command is not on the queue that it was recorded from.
+  void enqueue_on(sluice::backend::Stream& stream) { stream_ = &stream; }
   /// errc::invalid for an accessor that the command group did not require on its device.
   const bound_memory& memory_of(const access_core& accessor) const;
 
@@ -28,28 +30,27 @@ class native_scope {
   std::shared_ptr<context_impl> context_;
   device_impl& device_;
   std::shared_ptr<sluice::graph::Lane> lane_;
+  sluice::backend::Stream* stream_;
   boost::container::small_vector<bound_memory, 3> memory_;
 };
 
 /// An exception from a host task goes to the queue's handler, and stops nothing.
 class host_task_work final : public sluice::graph::Work {
  public:
-  host_task_work(owned_closure closure, host_function call, queue_errors& errors)
-      : closure_(std::move(closure)), call_(call), errors_(errors) {}
+  host_task_work(owned_closure closure, host_function call) : closure_(std::move(closure)), call_(call) {}
 
   void run(sluice::backend::Stream*) override;
 
  private:
   owned_closure closure_;
   host_function call_;
-  queue_errors& errors_;
 };
 
 /// A callable that takes an interop_handle: a host task, or with a stream a native command.
 class native_work final : public sluice::graph::Work {
  public:
   native_work(owned_closure closure, host_function call, command_group& group)
-      : closure_(std::move(closure)), call_(call), errors_(group.queue().errors()), scope_(group) {}
+      : closure_(std::move(closure)), call_(call), scope_(group) {}
 
   void run(sluice::backend::Stream* stream) override;
   void describe(sluice::graph::Description& description) const override;
@@ -57,7 +58,6 @@ class native_work final : public sluice::graph::Work {
  private:
   owned_closure closure_;
   host_function call_;
-  queue_errors& errors_;
   native_scope scope_;
 };
 

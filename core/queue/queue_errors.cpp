@@ -46,9 +46,9 @@ void queue_errors::post(const graph::FailureRef& failure, graph::Outcome outcome
   entries_.push_back({std::move(error), failure});
 }
 
-void queue_errors::post(std::exception_ptr error) {
+void queue_errors::post(const graph::Mishap& mishap) {
   const std::lock_guard lock(mutex_);
-  entries_.push_back({std::move(error), nullptr});
+  entries_.push_back({mishap.error, nullptr});
 }
 
 std::vector<std::exception_ptr> queue_errors::take() {

@@ -30,8 +30,7 @@ class queue_errors final : public sluice::graph::Mailbox, public std::enable_sha
   const std::shared_ptr<context_impl>& context() const { return context_; }
 
   void post(const sluice::graph::FailureRef& failure, sluice::graph::Outcome outcome) override;
-  /// An exception that left a host task. It stops nothing.
-  void post(std::exception_ptr error);
+  void post(const sluice::graph::Mishap& mishap) override;
 
   /// Passes the errors to the queue's handler, else the context's, else reports them and terminates.
   void deliver();

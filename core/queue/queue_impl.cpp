@@ -106,6 +106,12 @@ void queue_impl::submit(graph::Command& command, std::span<const sluice::memory:
                         std::span<const graph::CommandRef> dependencies) {
   const sluice::ObservedSubmission observed(graph::Submission::command_group);
   sluice::memory::Submission submission(command.origin(), command.where());
+  enter(command, requirements, dependencies, submission);
+}
+
+void queue_impl::enter(graph::Command& command, std::span<const sluice::memory::Requirement> requirements,
+                       std::span<const graph::CommandRef> dependencies,
+                       sluice::memory::Submission& submission) {
   shard& own = own_shard();
   // Held around the records too: an in-order queue's order and theirs must agree.
   const std::lock_guard lock(own.lock);
@@ -137,7 +143,22 @@ void queue_impl::collect_unfinished(std::vector<graph::PassiveRef>& commands) {
   }
 }
 
+bool queue_impl::begin_recording(std::weak_ptr<recorded_graph> graph) {
+  const std::lock_guard lock(recording_mutex_);
+  if (!recording_.expired()) return false;
+  recording_ = std::move(graph);
+  may_be_recording_.store(true, std::memory_order_release);
+  return true;
+}
+
+void queue_impl::end_recording() {
+  const std::lock_guard lock(recording_mutex_);
+  recording_.reset();
+  may_be_recording_.store(false, std::memory_order_release);
+}
+
 void queue_impl::wait(graph::SourceLocation where) {
+  if (recording()) fail(errc::invalid, "a queue cannot be waited for while it is recording to a graph");
   std::vector<graph::PassiveRef> commands;
   collect_unfinished(commands);
   wait_or_throw(commands, {.kind = graph::WaitKind::queue, .where = where, .queue = errors_.get()});

@@ -13,6 +13,8 @@
 
 namespace sycl::detail {
 
+class recorded_graph;
+
 class queue_impl {
  public:
   /// With `adopted`, all commands go to the application's own native queue.
@@ -26,6 +28,7 @@ class queue_impl {
   const std::shared_ptr<context_impl>& context() const { return errors_->context(); }
   device_impl& device() const { return device_; }
   const property_list& properties() const { return properties_; }
+  bool in_order() const { return in_order_; }
   queue_errors& errors() const { return *errors_; }
 
   /// Both null on the TBB device, which works in host memory.
@@ -42,6 +45,21 @@ class queue_impl {
   /// Puts a command from create() into the graph. If this throws, nothing has changed.
   void submit(sluice::graph::Command& command, std::span<const sluice::memory::Requirement> requirements,
               std::span<const sluice::graph::CommandRef> dependencies);
+
+  /// As submit, but arms it with the rest of `submission`, which was made with origin().
+  void enter(sluice::graph::Command& command, std::span<const sluice::memory::Requirement> requirements,
+             std::span<const sluice::graph::CommandRef> dependencies, sluice::memory::Submission& submission);
+  sluice::graph::Origin* origin() { return own_shard().origin.get(); }
+
+  /// The graph that takes this queue's commands instead of the device, if any.
+  std::shared_ptr<recorded_graph> recording() const {
+    if (!may_be_recording_.load(std::memory_order_acquire)) return nullptr;
+    const std::lock_guard lock(recording_mutex_);
+    return recording_.lock();
+  }
+  /// False if the queue is recording already.
+  bool begin_recording(std::weak_ptr<recorded_graph> graph);
+  void end_recording();
 
   void wait(sluice::graph::SourceLocation where);
   void collect_unfinished(std::vector<sluice::graph::PassiveRef>& commands);
@@ -62,12 +80,18 @@ class queue_impl {
   const property_list properties_;
   const bool in_order_;
   const bool profiling_;
+  std::atomic<bool> may_be_recording_{false};
   sluice::graph::Executor* executor_ = nullptr;
   std::shared_ptr<queue_errors> errors_;
   std::shared_ptr<sluice::memory::Site> site_;
   std::shared_ptr<sluice::graph::LaneSet> lanes_;
   std::array<std::atomic<shard*>, 32> shards_{};
+  mutable std::mutex recording_mutex_;
+  std::weak_ptr<recorded_graph> recording_;
 };
+
+/// errc::invalid for a command that was recorded to a graph, and so never runs itself.
+void check_not_recorded(const sluice::graph::Command& command);
 
 /// Wraps a command that has been, or will be, armed.
 event event_of(sluice::graph::CommandRef command);

@@ -12,6 +12,7 @@
 #include "graph/diagnosis.hpp"
 #include "graph/executor.hpp"
 #include "graph/flow_node.hpp"
+#include "graph/prebuilt.hpp"
 #include "graph/thread_pool.hpp"
 
 namespace sluice {
@@ -145,6 +146,7 @@ void shut_down() {
   for (std::vector<PassiveRef> leaves; !(leaves = Outstanding::instance().leaves()).empty();) {
     sycl::detail::wait_or_throw(leaves, {.kind = graph::WaitKind::queue, .where = {}});
   }
+  graph::Prebuilt::release_all();
   graph::ThreadPool::instance().stop();
   graph::Executor::stop_all();
   graph::close_flow_graph();

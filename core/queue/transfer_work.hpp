@@ -49,6 +49,7 @@ class fill_work final : public device_work {
   fill_work(const device_impl& device, const endpoint& to, std::span<const std::byte> pattern)
       : device_work(device), to_(to), pattern_(pattern.begin(), pattern.end()) {}
 
+  bool sets_bytes() const { return pattern_.size() == 1; }
   void describe(sluice::graph::Description& description) const override;
 
  private:

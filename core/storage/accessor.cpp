@@ -1,6 +1,7 @@
 #include "core/platform/errors.hpp"
 #include "core/queue/queue_errors.hpp"
 #include "core/queue/runtime.hpp"
+#include "core/replay/recorded_graph.hpp"
 #include "core/storage/buffer_impl.hpp"
 #include "core/storage/extents.hpp"
 #include "graph/wait.hpp"
@@ -67,6 +68,7 @@ access_core open_access(buffer_impl& buffer, const access_shape& shape, access_m
 
 std::shared_ptr<void> hold_on_host(const access_request& request, source_location where) {
   memory::Requirement requirement = requirement_of(request, where);
+  recorded_graph::refuse_host_access(*requirement.record);
   // If the wait below throws, the accessor will never write, so nothing may have been discarded for it.
   if (requirement.mode == graph::AccessMode::discard && graph::throws_on_block()) {
     requirement.mode = graph::AccessMode::write;

@@ -17,25 +17,6 @@ constexpr std::size_t longest_line = 120;
 
 bool continues_a_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 
-/// A quoted label that shows each line as it is, but for control characters and the end of a long one.
-std::string label(const Lines& lines) {
-  std::string quoted;
-  for (const std::string& line : lines) {
-    if (!quoted.empty()) quoted += "\\n";
-    for (std::size_t index = 0; index < line.size(); ++index) {
-      const char c = line[index];
-      if (index >= longest_line && !continues_a_character(c)) {
-        quoted += "...";
-        break;
-      }
-      if (c == '"' || c == '\\') quoted += '\\';
-      quoted += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-      if (c == '&') quoted += "amp;";
-    }
-  }
-  return '"' + quoted + '"';
-}
-
 std::string name_of(Place place) { return place ? describe(place)->label : "host"; }
 
 std::string_view name_of(AccessMode mode) {
@@ -76,7 +57,7 @@ class DotWriter {
       caption.push_back(fmt::format("{} unfinished commands are left out", picture_.unfinished_left_out));
     }
     line("digraph sluice {{");
-    line("  graph [label={}, labelloc=t, fontname=Helvetica, fontsize=12, ranksep=0.3];", label(caption));
+    line("  graph [label={}, labelloc=t, fontname=Helvetica, fontsize=12, ranksep=0.3];", dot_label(caption));
     line(R"(  node [shape=box, style="rounded,filled", color="#9ca3af", fontname=Helvetica, fontsize=10];)");
     line(R"(  edge [color="#6b7280", fontcolor="#374151", fontname=Helvetica, fontsize=9, arrowsize=0.7];)");
     for (const auto& [id, command] : picture_.commands) write_command(id, command);
@@ -141,7 +122,7 @@ class DotWriter {
     const AllocationFacts* allocation = allocation_made_by(id, command.facts.memory);
     if (allocation) lines.push_back(validity_of(*allocation));
     const Look look = look_of(command.state);
-    line(R"(  {} [label={}, fillcolor="{}", fontcolor="{}"{}];)", node_of(id), label(lines), look.fill,
+    line(R"(  {} [label={}, fillcolor="{}", fontcolor="{}"{}];)", node_of(id), dot_label(lines), look.fill,
          look.ink, emphasis_of(allocation));
 
     std::map<CommandId, Lines> reasons;
@@ -154,7 +135,7 @@ class DotWriter {
     for (const auto& [from, texts] : reasons) {
       const CommandNotes::State state = picture_.commands.at(from).state;
       const bool blocks = state == CommandNotes::State::held || state == CommandNotes::State::blocked;
-      line("  {} -> {} [label={}{}];", node_of(from), node_of(id), label(texts),
+      line("  {} -> {} [label={}{}];", node_of(from), node_of(id), dot_label(texts),
            blocks ? R"(, color="#c81e1e", penwidth=2)" : "");
     }
   }
@@ -178,7 +159,8 @@ class DotWriter {
       if (!picture_.commands.contains(allocation.alloca_command)) {
         node = fmt::format("m{}_{}", fmt::underlying(id), index);
         line(R"(  {} [label={}, shape=cylinder, fillcolor="#ffffff"{}];)", node,
-             label({name_of_memory(id), "memory on " + name_of(allocation.place), validity_of(allocation)}),
+             dot_label(
+                 {name_of_memory(id), "memory on " + name_of(allocation.place), validity_of(allocation)}),
              emphasis_of(&allocation));
       }
       if (!allocation.place) {
@@ -200,6 +182,24 @@ class DotWriter {
 };
 
 }  // namespace
+
+std::string dot_label(const Lines& lines) {
+  std::string quoted;
+  for (const std::string& line : lines) {
+    if (!quoted.empty()) quoted += "\\n";
+    for (std::size_t index = 0; index < line.size(); ++index) {
+      const char c = line[index];
+      if (index >= longest_line && !continues_a_character(c)) {
+        quoted += "...";
+        break;
+      }
+      if (c == '"' || c == '\\') quoted += '\\';
+      quoted += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+      if (c == '&') quoted += "amp;";
+    }
+  }
+  return '"' + quoted + '"';
+}
 
 std::string to_dot(const Picture& picture, std::string_view title) { return DotWriter(picture).write(title); }
 

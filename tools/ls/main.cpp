@@ -47,6 +47,8 @@ const char* name_of(sycl::aspect aspect) {
     NAMED(usm_shared_allocations);
     NAMED(usm_atomic_shared_allocations);
     NAMED(usm_system_allocations);
+    NAMED(ext_oneapi_limited_graph);
+    NAMED(ext_oneapi_graph);
 #undef NAMED
   }
   return "unknown";

@@ -23,7 +23,10 @@ enum class aspect {
   usm_atomic_host_allocations,
   usm_shared_allocations,
   usm_atomic_shared_allocations,
-  usm_system_allocations
+  usm_system_allocations,
+  /// Recording and replaying graphs. The full aspect adds updating them, which no device has.
+  ext_oneapi_limited_graph,
+  ext_oneapi_graph
 };
 
 // Drivers are found at run time, so a compilation can neither rule an aspect out nor promise it.

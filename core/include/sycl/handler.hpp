@@ -18,10 +18,20 @@ namespace sycl {
 
 class interop_handle;
 
+namespace ext::oneapi::experimental {
+enum class graph_state { modifiable, executable };
+enum class queue_state { executing, recording };
+template <graph_state State = graph_state::modifiable>
+class command_graph;
+}  // namespace ext::oneapi::experimental
+
 namespace detail {
 
 class command_group;
 class native_scope;
+
+using replayable_graph =
+    ext::oneapi::experimental::command_graph<ext::oneapi::experimental::graph_state::executable>;
 
 /// How to keep a callable of the application's until its command has run.
 struct closure_type {
@@ -157,6 +167,8 @@ class handler {
   void ext_codeplay_enqueue_native_command(Function&& enqueue) {
     set_host_work<detail::host_work::native_command>(std::forward<Function>(enqueue));
   }
+
+  void ext_oneapi_graph(const detail::replayable_graph& graph);
 
   void memcpy(void* destination, const void* source, std::size_t bytes) {
     copy_usm(destination, source, bytes, 1);

@@ -28,6 +28,11 @@ enum class property_key {
   image_context_bound,
   no_init,
   initialize_to_identity,
+  graph_no_cycle_check,
+  graph_buffers_outlive,
+  graph_enable_profiling,
+  node_depends_on,
+  node_depends_on_all_leaves,
 };
 
 /// The kind of class that a property is for.

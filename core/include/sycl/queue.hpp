@@ -130,6 +130,12 @@ class queue : public detail::shared_handle<queue, detail::queue_impl>,
   void wait_and_throw(location where = location::current());
   void throw_asynchronous();
 
+  event ext_oneapi_graph(const detail::replayable_graph& graph, events after = {},
+                         location where = location::current());
+  ext::oneapi::experimental::queue_state ext_oneapi_get_state() const;
+  /// errc::invalid unless the queue is recording.
+  ext::oneapi::experimental::command_graph<> ext_oneapi_get_graph() const;
+
   bool khr_empty() const;
   /// Commands start without being flushed.
   void khr_flush() const {}

@@ -1,0 +1,78 @@
+#include "core/replay/executable_graph.hpp"
+
+#include <set>
+
+#include "core/platform/errors.hpp"
+#include "core/queue/runtime.hpp"
+
+namespace sycl::detail {
+
+namespace graph = sluice::graph;
+
+executable_graph::executable_graph(std::shared_ptr<context_impl> context, device_impl& device,
+                                   std::vector<ordered_step> steps)
+    : context_(std::move(context)), device_(device), steps_(std::move(steps)) {
+  std::set<std::weak_ptr<memory_object>, std::owner_less<>> seen;
+  for (const ordered_step& each : steps_) {
+    for (std::size_t i = 0; each.action && i < each.action->objects().size(); ++i) {
+      const std::weak_ptr<memory_object>& object = each.action->objects()[i];
+      if (seen.insert(object).second) objects_.push_back({object, each.action->object_labels()[i]});
+    }
+  }
+  const auto pinned = pin_objects();
+  stages_ = stage::split(steps_);
+}
+
+std::vector<std::shared_ptr<memory_object>> executable_graph::pin_objects() const {
+  std::vector<std::shared_ptr<memory_object>> pinned;
+  pinned.reserve(objects_.size());
+  for (const used_object& each : objects_) {
+    pinned.push_back(each.object.lock());
+    if (!pinned.back()) fail(errc::invalid, "the graph uses {}, which has been destroyed", each.label);
+  }
+  return pinned;
+}
+
+void executable_graph::check_queue(const queue_impl& queue) const {
+  if (&queue.device() != &device_) {
+    fail(errc::invalid, "the graph is for {}, and the queue is on {}", device_.label(),
+         queue.device().label());
+  }
+  if (queue.context() != context_) fail(errc::invalid, "the graph and the queue are of different contexts");
+}
+
+graph::CommandRef executable_graph::replay(queue_impl& queue, std::span<const graph::CommandRef> dependencies,
+                                           graph::SourceLocation where) {
+  check_queue(queue);
+  const auto pinned = pin_objects();
+  boost::container::small_vector<graph::CommandRef, 4> commands;
+  graph::PassiveRef replaced;
+  const sluice::ObservedSubmission observed(graph::Submission::command_group);
+  // Arming may run the application's code, so it waits until the lock is released.
+  sluice::memory::Submission submission(queue.origin(), where);
+  const std::lock_guard lock(mutex_);
+
+  const auto submit = [&](graph::CommandRef command,
+                          std::span<const sluice::memory::Requirement> requirements,
+                          std::span<const graph::CommandRef> after) {
+    translating_errors([&] { queue.enter(*command, requirements, after, submission); });
+    if (previous_)
+      command->depend_on(*previous_, {.cause = graph::EdgeReason::Cause::queue_order}, graph::OnFailure::run);
+    commands.push_back(std::move(command));
+  };
+  for (const std::unique_ptr<stage>& each : stages_) {
+    boost::container::small_vector<graph::CommandRef, 4> after(dependencies.begin(), dependencies.end());
+    for (const std::size_t earlier : each->after()) after.push_back(commands[earlier]);
+    submit(each->command_for(queue, where, shared_from_this()), each->requirements(),
+           {after.data(), after.size()});
+  }
+  if (stages_.size() != 1) {
+    const auto all = commands;
+    submit(queue.create(graph::CommandKind::empty, where), {},
+           all.empty() ? dependencies : std::span(all.data(), all.size()));
+  }
+  replaced = std::exchange(previous_, graph::PassiveRef(*commands.back()));
+  return commands.back();
+}
+
+}  // namespace sycl::detail

@@ -1,0 +1,298 @@
+#include "core/replay/recorded_graph.hpp"
+
+#include <algorithm>
+#include <list>
+#include <queue>
+
+#include "core/platform/errors.hpp"
+#include "core/queue/transfer_work.hpp"
+#include "graph/diagnosis.hpp"
+
+namespace sycl::detail {
+
+namespace graph = sluice::graph;
+using ext::oneapi::experimental::node_type;
+
+namespace {
+
+/// Every graph that has a node.
+class graph_list {
+ public:
+  static graph_list& instance() {
+    static auto& list = *new graph_list;
+    return list;
+  }
+
+  void add(std::weak_ptr<recorded_graph> made) {
+    const std::lock_guard lock(mutex_);
+    graphs_.remove_if([](const auto& each) { return each.expired(); });
+    graphs_.push_back(std::move(made));
+  }
+
+  std::vector<std::shared_ptr<recorded_graph>> alive() {
+    std::vector<std::shared_ptr<recorded_graph>> all;
+    const std::lock_guard lock(mutex_);
+    for (const auto& each : graphs_) {
+      if (auto locked = each.lock()) all.push_back(std::move(locked));
+    }
+    return all;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::list<std::weak_ptr<recorded_graph>> graphs_;
+};
+
+std::atomic<int> recording_queues{0};
+
+node_type type_of(const graph::Command& command) {
+  const graph::Work* work = command.work();
+  switch (command.kind()) {
+    case graph::CommandKind::kernel: return node_type::kernel;
+    case graph::CommandKind::copy:
+      return dynamic_cast<const copy_work*>(work) ? node_type::memcpy : node_type::prefetch;
+    case graph::CommandKind::fill:
+      return static_cast<const fill_work*>(work)->sets_bytes() ? node_type::memset : node_type::memfill;
+    case graph::CommandKind::host_task: return node_type::host_task;
+    default: return node_type::empty;
+  }
+}
+
+}  // namespace
+
+recorded_graph::recorded_graph(const context& ctx, const device& dev, bool checks_cycles)
+    : checks_cycles_(checks_cycles), own_queue_(impl_access::impl(queue(ctx, dev))) {}
+
+recorded_graph::~recorded_graph() { end_recording(nullptr); }
+
+void recorded_graph::connect(std::size_t from, std::size_t to) {
+  std::vector<std::size_t>& known = nodes_[to]->predecessors;
+  if (from == to || std::ranges::find(known, from) != known.end()) return;
+  known.push_back(from);
+  nodes_[from]->successors.push_back(to);
+}
+
+void recorded_graph::connect_by_memory(std::size_t node, const step& action) {
+  for (const sluice::memory::Requirement& requirement : action.requirements()) {
+    std::vector<use>& uses = uses_[requirement.record->id()];
+    for (const use& earlier : uses) {
+      if ((earlier.writes || requirement.writes()) && earlier.extent.overlaps(requirement.extent)) {
+        connect(earlier.node, node);
+      }
+    }
+    if (requirement.writes()) {
+      std::erase_if(uses, [&](const use& earlier) { return requirement.extent.contains(earlier.extent); });
+    }
+    uses.push_back({node, requirement.extent, requirement.writes()});
+  }
+}
+
+recorded_graph::node_pointer recorded_graph::add(command_group& group, graph::CommandRef command,
+                                                 std::shared_ptr<executable_graph> subgraph,
+                                                 std::span<const graph::CommandRef> dependencies) {
+  if (subgraph) subgraph->check_queue(*own_queue_);
+  auto node = std::make_shared<recorded_node>();
+  node->graph = weak_from_this();
+  node->action = std::make_shared<step>(std::move(command), group);
+  node->type = subgraph ? node_type::subgraph : type_of(node->action->command());
+  node->subgraph = std::move(subgraph);
+
+  const std::lock_guard lock(mutex_);
+  for (const graph::CommandRef& dependency : dependencies) {
+    if (by_command_.contains(dependency.get())) continue;
+    fail(errc::invalid, "a recorded command can depend only on commands of the same graph, and {} is none",
+         graph::label_of(*dependency));
+  }
+  if (nodes_.empty()) graph_list::instance().add(weak_from_this());
+  node->index = nodes_.size();
+  nodes_.push_back(node);
+  by_command_[&node->action->command()] = node->index;
+
+  for (const graph::CommandRef& dependency : dependencies)
+    connect(by_command_[dependency.get()], node->index);
+  if (const auto source = recording_.find(&group.queue());
+      source != recording_.end() && group.queue().in_order()) {
+    if (const auto last = std::exchange(source->second.last, node->index)) connect(*last, node->index);
+  }
+  connect_by_memory(node->index, *node->action);
+  if (node->subgraph) {
+    for (const ordered_step& inner : node->subgraph->steps()) {
+      if (inner.action) connect_by_memory(node->index, *inner.action);
+    }
+  }
+  return node;
+}
+
+recorded_graph::node_pointer recorded_graph::add_explicitly(const std::function<graph::CommandRef()>& submit,
+                                                            const std::vector<node_pointer>& earlier,
+                                                            bool after_leaves) {
+  const std::lock_guard lock(mutex_);
+  check_not_recording("add");
+  std::vector<std::size_t> predecessors;
+  for (const node_pointer& each : earlier) {
+    check_member(*each);
+    predecessors.push_back(each->index);
+  }
+  for (const node_pointer& each : nodes_) {
+    if (after_leaves && each->successors.empty()) predecessors.push_back(each->index);
+  }
+  // A command group may make several nodes, one after another.
+  const std::size_t first = nodes_.size();
+  submit();
+  for (const std::size_t predecessor : predecessors) connect(predecessor, first);
+  return nodes_.back();
+}
+
+void recorded_graph::check_member(const recorded_node& node) const {
+  if (node.graph.lock().get() != this) fail(errc::invalid, "the node belongs to another graph");
+}
+
+void recorded_graph::check_not_recording(const char* operation) const {
+  if (std::ranges::all_of(recording_, [](const auto& each) { return each.second.queue.expired(); })) return;
+  fail(errc::invalid, "{} cannot be used while a queue is recording to the graph", operation);
+}
+
+bool recorded_graph::reaches(std::size_t from, std::size_t to) const {
+  std::vector<bool> seen(nodes_.size());
+  for (std::vector<std::size_t> open{from}; !open.empty();) {
+    const std::size_t next = open.back();
+    open.pop_back();
+    if (next == to) return true;
+    if (seen[next]) continue;
+    seen[next] = true;
+    open.insert(open.end(), nodes_[next]->successors.begin(), nodes_[next]->successors.end());
+  }
+  return false;
+}
+
+void recorded_graph::make_edge(const recorded_node& from, const recorded_node& to) {
+  const std::lock_guard lock(mutex_);
+  check_not_recording("make_edge");
+  check_member(from);
+  check_member(to);
+  if (from.index == to.index || (checks_cycles_ && reaches(to.index, from.index))) {
+    fail(errc::invalid, "an edge from {} to {} would make a cycle", from.label(), to.label());
+  }
+  connect(from.index, to.index);
+}
+
+void recorded_graph::begin_recording(const std::shared_ptr<queue_impl>& queue) {
+  if (queue->context() != own_queue_->context() || &queue->device() != &own_queue_->device()) {
+    fail(errc::invalid, "a queue can record only to a graph of its own context and device");
+  }
+  const std::lock_guard lock(mutex_);
+  if (!queue->begin_recording(weak_from_this())) fail(errc::invalid, "the queue is recording already");
+  if (recording_.insert_or_assign(queue.get(), recording_queue{queue, std::nullopt}).second)
+    ++recording_queues;
+}
+
+void recorded_graph::end_recording(const queue_impl* only) {
+  const std::lock_guard lock(mutex_);
+  if (only && !recording_.contains(only) && only->recording()) {
+    fail(errc::invalid, "the queue is recording to another graph");
+  }
+  recording_queues -= static_cast<int>(std::erase_if(recording_, [&](const auto& each) {
+    if (only && each.first != only) return false;
+    if (const auto queue = each.second.queue.lock()) queue->end_recording();
+    return true;
+  }));
+}
+
+// Among the nodes that are ready, the one that was added first.
+std::vector<std::size_t> recorded_graph::topological_order() const {
+  std::vector<std::size_t> waiting_for(nodes_.size());
+  std::priority_queue<std::size_t, std::vector<std::size_t>, std::greater<>> ready;
+  for (const node_pointer& node : nodes_) {
+    waiting_for[node->index] = node->predecessors.size();
+    if (node->predecessors.empty()) ready.push(node->index);
+  }
+  std::vector<std::size_t> order;
+  while (!ready.empty()) {
+    order.push_back(ready.top());
+    ready.pop();
+    for (const std::size_t successor : nodes_[order.back()]->successors) {
+      if (--waiting_for[successor] == 0) ready.push(successor);
+    }
+  }
+  if (order.size() == nodes_.size()) return order;
+  const auto stuck =
+      std::ranges::find_if(nodes_, [&](const node_pointer& node) { return waiting_for[node->index] > 0; });
+  fail(errc::invalid, "the graph has a cycle, which holds up {}", (*stuck)->label());
+}
+
+std::shared_ptr<executable_graph> recorded_graph::finalize() {
+  std::vector<ordered_step> steps;
+  {
+    const std::lock_guard lock(mutex_);
+    std::vector<std::size_t> last_step_of(nodes_.size());
+    for (const std::size_t index : topological_order()) {
+      const recorded_node& node = *nodes_[index];
+      const std::size_t entry = steps.size();
+      steps.push_back({node.subgraph ? nullptr : node.action, {}});
+      for (const std::size_t earlier : node.predecessors) steps.back().after.push_back(last_step_of[earlier]);
+
+      // A subgraph's steps go between two junctions.
+      if (node.subgraph) {
+        std::vector<bool> is_leaf(node.subgraph->steps().size() + 1, true);
+        for (ordered_step inner : node.subgraph->steps()) {
+          for (std::size_t& earlier : inner.after) earlier += entry + 1;
+          if (inner.after.empty()) inner.after.push_back(entry);
+          for (const std::size_t earlier : inner.after) is_leaf[earlier - entry] = false;
+          steps.push_back(std::move(inner));
+        }
+        steps.emplace_back();
+        for (std::size_t i = 0; i < is_leaf.size(); ++i) {
+          if (is_leaf[i]) steps.back().after.push_back(entry + i);
+        }
+      }
+      last_step_of[index] = steps.size() - 1;
+    }
+  }
+  return std::make_shared<executable_graph>(own_queue_->context(), own_queue_->device(), std::move(steps));
+}
+
+std::vector<recorded_node> recorded_graph::snapshot() {
+  std::vector<recorded_node> copies;
+  const std::lock_guard lock(mutex_);
+  copies.reserve(nodes_.size());
+  for (const node_pointer& node : nodes_) copies.push_back(*node);
+  return copies;
+}
+
+std::vector<recorded_graph::node_pointer> recorded_graph::nodes() {
+  const std::lock_guard lock(mutex_);
+  return nodes_;
+}
+
+std::vector<recorded_graph::node_pointer> recorded_graph::neighbours(
+    const recorded_node& node, std::vector<std::size_t> recorded_node::* which) {
+  std::vector<node_pointer> found;
+  const std::lock_guard lock(mutex_);
+  for (const std::size_t index : node.*which) found.push_back(nodes_[index]);
+  return found;
+}
+
+recorded_graph::node_pointer recorded_graph::node_of(const graph::Command& command) {
+  for (const auto& each : graph_list::instance().alive()) {
+    const std::lock_guard lock(each->mutex_);
+    const auto found = each->by_command_.find(&command);
+    if (found != each->by_command_.end()) return each->nodes_[found->second];
+  }
+  return nullptr;
+}
+
+void recorded_graph::refuse_host_access(const sluice::memory::Record& record) {
+  if (recording_queues.load(std::memory_order_relaxed) == 0) return;
+  for (const auto& each : graph_list::instance().alive()) {
+    const std::lock_guard lock(each->mutex_);
+    if (each->uses_.contains(record.id()))
+      each->check_not_recording(("a host accessor to " + record.label()).c_str());
+  }
+}
+
+std::string recorded_node::label() const {
+  return fmt::format("node {}, {}", index,
+                     subgraph ? "subgraph" : sluice::graph::label_of(action->description()));
+}
+
+}  // namespace sycl::detail
