@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "core/trace/devices.hpp"
 
@@ -22,6 +23,10 @@ std::string name_of(Place place) { return place ? describe(place)->label : "host
 std::string_view name_of(AccessMode mode) {
   constexpr std::array names{"read", "write", "read_write", "no_init"};
   return names.at(static_cast<std::size_t>(mode));
+}
+
+bool allocates(const CommandNotes& command) {
+  return command.facts.kind == CommandKind::alloca_ || command.facts.kind == CommandKind::linked_alloca;
 }
 
 struct Look {
@@ -99,7 +104,7 @@ class DotWriter {
   Lines lines_of(CommandId id, const CommandNotes& command) const {
     const CommandFacts& facts = command.facts;
     Lines lines{fmt::format("#{} {}", fmt::underlying(id), graph::name_of(facts.kind))};
-    if (command.is_host_accessor() && facts.access) {
+    if (command.is_host_accessor()) {
       lines.push_back(fmt::format("host accessor, {}", name_of(*facts.access)));
     }
     if (!command.name.empty()) lines.push_back(command.name);
@@ -124,12 +129,24 @@ class DotWriter {
     const Look look = look_of(command.state);
     line(R"(  {} [label={}, fillcolor="{}", fontcolor="{}"{}];)", node_of(id), dot_label(lines), look.fill,
          look.ink, emphasis_of(allocation));
+    write_edges(id, command);
+  }
+
+  /// Every user of an allocation depends on its alloca; that is drawn only where no other edge implies it.
+  void write_edges(CommandId id, const CommandNotes& command) {
+    std::set<CommandId> allocas;
+    for (const CommandNotes::Edge& edge : command.edges) {
+      const std::set<CommandId>& earlier = allocas_before_[edge.from];
+      allocas.insert(earlier.begin(), earlier.end());
+    }
+    const std::set<CommandId> implied = allocas;
 
     std::map<CommandId, Lines> reasons;
     for (const CommandNotes::Edge& edge : command.edges) {
-      if (!picture_.commands.contains(edge.from)) continue;
+      if (!picture_.commands.contains(edge.from) || implied.contains(edge.from)) continue;
+      if (allocates(picture_.commands.at(edge.from))) allocas.insert(edge.from);
       Lines& known = reasons[edge.from];
-      std::string reason = text_of(edge.reason);
+      std::string reason = text_of(edge.reason, command);
       if (std::ranges::find(known, reason) == known.end()) known.push_back(std::move(reason));
     }
     for (const auto& [from, texts] : reasons) {
@@ -138,11 +155,15 @@ class DotWriter {
       line("  {} -> {} [label={}{}];", node_of(from), node_of(id), dot_label(texts),
            blocks ? R"(, color="#c81e1e", penwidth=2)" : "");
     }
+    allocas_before_[id] = std::move(allocas);
   }
 
-  std::string text_of(const EdgeReason& reason) const {
+  std::string text_of(const EdgeReason& reason, const CommandNotes& waiting) const {
     if (reason.cause == EdgeReason::Cause::event) return " event ";
     if (reason.cause == EdgeReason::Cause::queue_order) return " queue order ";
+    if (allocates(waiting) || waiting.facts.kind == CommandKind::release) {
+      return fmt::format(" {} ", name_of_memory(reason.memory));
+    }
     const backend::ByteRange range = reason.range;
     return fmt::format(" {}{} {} ", name_of_memory(reason.memory),
                        range.empty() ? "" : fmt::format(" [{}, {})", range.begin, range.end),
@@ -178,6 +199,7 @@ class DotWriter {
   }
 
   const Picture& picture_;
+  std::map<CommandId, std::set<CommandId>> allocas_before_;
   std::string text_;
 };
 

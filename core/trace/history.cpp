@@ -27,6 +27,20 @@ void mark_blocked(Picture& picture) {
   }
 }
 
+/// The runtime learns that a device command is complete only when it needs to, which may be after its
+/// successors.
+void mark_complete_by_successors(Picture& picture) {
+  for (auto command = picture.commands.rbegin(); command != picture.commands.rend(); ++command) {
+    if (command->second.state != State::complete) continue;
+    for (const CommandNotes::Edge& edge : command->second.edges) {
+      const auto earlier = picture.commands.find(edge.from);
+      if (earlier != picture.commands.end() && earlier->second.state == State::running) {
+        earlier->second.state = State::complete;
+      }
+    }
+  }
+}
+
 State state_after(Outcome outcome) {
   if (outcome == Outcome::succeeded) return State::complete;
   return outcome == Outcome::failed ? State::failed : State::skipped;
@@ -45,6 +59,7 @@ Picture History::picture() const {
   picture.unfinished_left_out = unfinished_.size() - picture.commands.size();
   picture.commands.insert(finished_.begin(), finished_.end());
   picture.finished_left_out = forgotten_;
+  mark_complete_by_successors(picture);
   mark_blocked(picture);
   add_memories(picture);
   return picture;

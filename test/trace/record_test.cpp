@@ -84,6 +84,16 @@ TEST_F(Recording, LeavesAReadableJournalIfTheToolItselfIsKilled) {
               HasSubstr("part of the journal is missing"));
 }
 
+TEST_F(Recording, CanBeReadWhileTheProgramHangs) {
+  const std::string report = succeed(
+      "sluice-trace -o run.json -- diagnosis-hang & "
+      "until sluice-trace report run.json.journal-* > .live && grep -q 'had waited.*add_up' .live; do :; "
+      "done; "
+      "kill $!; wait; cat .live");
+  EXPECT_THAT(in_one_line(report),
+              ContainsRegex("The run is still going.*hang.cpp:28: thread [0-9]+ had waited [1-9]"));
+}
+
 TEST_F(Recording, StopsAtItsLimitAndSaysSo) {
   const Result result = run("sluice-trace --limit 512K -o run.json -- trace-subject chain 10000");
   EXPECT_EQ(result.status, 0);
@@ -135,6 +145,16 @@ TEST_F(Recording, OfCallsPrintsArgumentsAndResults) {
   EXPECT_THAT(result.err,
               ContainsRegex(R"(fill\([^)]*to=memory 0x[0-9a-f]+\+0, bytes=32, pattern=<09 00 00 00>\))"));
   EXPECT_THAT(files(), IsEmpty());
+}
+
+TEST_F(Recording, OfADeadRunBlamesNoDeviceCommandWhoseSuccessorWasSeenToEnd) {
+  REQUIRE_OPENCL();
+  run("SYCL_PRINT_EXECUTION_GRAPH=at_exit sluice-trace -o run.json -- trace-subject die-after-device-work");
+  EXPECT_EQ(count("fill"), 1);
+  for (const Json& command : events("run.json", "X")) {
+    EXPECT_EQ(command["args"]["state"], command["cat"] == "empty" ? "running" : "complete") << command;
+  }
+  EXPECT_THAT(read("graph_0on_demand.dot"), testing::AllOf(HasSubstr("fill"), Not(HasSubstr("running"))));
 }
 
 TEST_F(Recording, OfTheSlowExampleNamesItsPlantedFaults) {

@@ -123,6 +123,16 @@ void die() {
   _exit(0);
 }
 
+void die_after_device_work() {
+  sycl::queue queue = opencl_queue();
+  std::vector<int> host(1024);
+  Cells cells(host.data(), host.size());
+  queue.submit([&](sycl::handler& group) { group.fill(sycl::accessor(cells, group), 7); });
+  const sycl::host_accessor held(cells);
+  sluice::dump_graph();
+  raise(SIGKILL);
+}
+
 struct SubmitsAtExit {
   bool armed = false;
   ~SubmitsAtExit() {
@@ -146,6 +156,7 @@ int main(int argc, char** argv) {
       {"threads", threads},
       {"fill-then-three-host-accessors", fill_then_three_host_accessors},
       {"die", die},
+      {"die-after-device-work", die_after_device_work},
       {"static-object", static_object}};
   if (argc > 2) argument = argv[2];
   scenarios.at(argv[1])();

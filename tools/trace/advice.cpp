@@ -81,6 +81,14 @@ class TransferAdviser {
                        tally.buffers_text(), tally.transfers_text()),
            tally.time});
     }
+    for (const auto& [where, tally] : overwritten_in_place_) {
+      advice.push_back(
+          {where,
+           fmt::format("this accessor only writes {}, yet asks for the old content. That is cheap here, "
+                       "where memory is shared; on a discrete device no_init might spare copying {}.",
+                       tally.buffers_text(), bytes_text(tally.bytes)),
+           0, true});
+    }
     for (const auto& [sites, tally] : bounced_) {
       advice.push_back(
           {sites.back,
@@ -133,8 +141,11 @@ class TransferAdviser {
   void note_transfer(const Process& process, Index index, Journey& journey) {
     const Command& transfer = process.commands[index];
     // Linked memory changes sides whatever the access mode: only copies can be spared.
-    if (transfer.kind == Kind::copy) {
-      if (transfer.access == Access::write) overwritten_[cause_of(process, index)].add(process, transfer);
+    const bool copies = transfer.kind == Kind::copy;
+    if (transfer.access == Access::write) {
+      (copies ? overwritten_ : overwritten_in_place_)[cause_of(process, index)].add(process, transfer);
+    }
+    if (copies) {
       if (transfer.access == Access::read_write)
         guesses_[cause_of(process, index)].no_init.add(process, transfer);
       if (!journey.transfers.empty() && reverses(process.commands[journey.transfers.back()], transfer) &&
@@ -165,7 +176,7 @@ class TransferAdviser {
     }
   }
 
-  std::map<Site, Tally> overwritten_;
+  std::map<Site, Tally> overwritten_, overwritten_in_place_;
   std::map<Site, Guess> guesses_;
   std::map<Bounce, Tally> bounced_;
 };

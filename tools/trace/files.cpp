@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 #include <strings.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
+#include <cstdio>
 #include <fstream>
+#include <memory>
 
 #include "journal_reader.hpp"
 #include "json.hpp"
@@ -30,6 +34,11 @@ void about(const fs::path& path, Action action) {
 
 [[noreturn]] void throw_errno() { throw std::system_error(errno, std::generic_category()); }
 
+bool is_being_written(const fs::path& journal) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(journal.c_str(), "re"), std::fclose);
+  return file && flock(fileno(file.get()), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
 void write(const Trace& trace, const fs::path& path, bool as_page, std::size_t top) {
   std::ofstream out(path, std::ios::binary);
   if (!out) throw_errno();
@@ -46,7 +55,7 @@ void write(const Trace& trace, const fs::path& path, bool as_page, std::size_t t
 
 void load(const fs::path& path, Trace& trace) {
   if (std::error_code ignored; fs::is_directory(path, ignored))
-    return load_journals(path, std::nullopt, trace);
+    return load_journals(path, RunEnded::long_ago, trace);
   about(path, [&] {
     std::ifstream in(path, std::ios::binary);
     if (!in) throw_errno();
@@ -54,13 +63,19 @@ void load(const fs::path& path, Trace& trace) {
   });
 }
 
-void load_journals(const fs::path& folder, std::optional<Time> ended, Trace& trace) {
+void load_journals(const fs::path& folder, RunEnded ended, Trace& trace) {
+  const Time now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
   std::vector<fs::path> files;
   about(folder, [&] { files.assign(fs::directory_iterator(folder), {}); });
   for (const fs::path& file : files) {
     // A process that was killed as it started leaves an empty file.
     about(file, [&] {
-      if (!fs::is_empty(file)) trace.add(read_journal(file, ended));
+      if (fs::is_empty(file)) return;
+      const bool alive = is_being_written(file);
+      Process process =
+          read_journal(file, alive || ended == RunEnded::just_now ? std::optional(now) : std::nullopt);
+      if (alive) process.ending = "is still going";
+      trace.add(std::move(process));
     });
   }
 }

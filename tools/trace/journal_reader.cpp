@@ -74,9 +74,24 @@ class Replay {
       if (!wait.finished) wait.end = last;
     }
     process_.link();
+    complete_by_successors();
   }
 
  private:
+  /// The runtime learns that a device command is complete only when it needs to, so a run that died may not
+  /// have recorded that although a successor's end is there.
+  void complete_by_successors() {
+    for (auto index = static_cast<Index>(process_.commands.size()); index-- > 0;) {
+      if (process_.commands[index].state != State::complete) continue;
+      for (const Edge& edge : process_.edges_into(index)) {
+        Command& earlier = process_.commands[edge.source];
+        if (earlier.state != State::running) continue;
+        earlier.state = State::complete;
+        earlier.end = std::max(earlier.start, process_.commands[index].start);
+      }
+    }
+  }
+
   std::string_view take_bytes(std::size_t size) {
     if (size > rest_.size()) refuse_record();
     const std::string_view bytes = rest_.substr(0, size);

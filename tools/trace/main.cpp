@@ -56,6 +56,7 @@ int run(int argc, char** argv) {
       ->check(CLI::Range(1, 1'000'000).description(""))
       ->capture_default_str();
   report.positionals_at_end(false);
+  report.footer("");
   CLI11_PARSE(app, argc, argv);
 
   if (report) {

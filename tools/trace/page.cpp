@@ -44,6 +44,8 @@ class PageData {
 
   static std::string reason_text(const Process& process, const Edge& edge) {
     if (edge.cause != Cause::memory) return std::string(name_of(edge.cause));
+    const Kind waiting = process.commands[edge.target].kind;
+    if (waiting == Kind::release || waiting == Kind::linked_alloca) return buffer_text(process, edge.memory);
     return fmt::format("{} [{}, {}) {}", buffer_text(process, edge.memory), edge.begin, edge.end,
                        name_of(edge.access));
   }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cerrno>
-#include <chrono>
 #include <cstdlib>
 #include <cstring>
 
@@ -54,11 +53,10 @@ std::optional<fs::path> make_journal_folder(const fs::path& output) {
 
 void write_outputs(const Recording& recording, const fs::path& journals, const Ending& ending) {
   Trace trace;
-  load_journals(journals,
-                std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count(), trace);
+  load_journals(journals, RunEnded::just_now, trace);
   std::size_t commands = 0;
   for (Process& process : trace.processes) {
-    process.ending = ending.words;
+    if (process.ending.empty()) process.ending = ending.words;
     commands += process.commands.size();
   }
   if (trace.processes.empty()) say("warning: no process of \"{}\" used Sluice", recording.command.front());

@@ -169,8 +169,10 @@ class Report {
 
   void write_transfers() {
     Totals totals;
+    bool maps = false;
     for_each_command([&](const Process& process, const Command& command) {
       if (!command.is_transfer() || command.state != State::complete) return;
+      maps |= command.kind != Kind::copy;
       totals.add(
           {std::string(name_of(command.kind)), direction_text(command), buffer_text(process, command.memory)},
           command.duration(), command.bytes);
@@ -180,7 +182,9 @@ class Report {
       table.add(joined({bytes_text(entry.bytes), std::to_string(entry.count), duration_text(entry.time)},
                        entry.key));
     }
-    write_table("Bytes moved per buffer", table, top_);
+    write_table(maps ? "Bytes moved per buffer (a map or an unmap hands them over in place)"
+                     : "Bytes moved per buffer",
+                table, top_);
   }
 
   void write_devices() {

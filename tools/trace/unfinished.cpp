@@ -69,6 +69,9 @@ std::string root_text(const Process& process, Index root) {
   const Command& command = process.commands[root];
   const std::string lasted = duration_text(command.duration());
   std::string state = fmt::format("had run for {} on {}", lasted, place_text(command.device));
+  if (!command.device.empty() && !command.device.str().starts_with("tbb")) {
+    state = fmt::format("was issued to {} {} earlier and not seen to end", command.device.str(), lasted);
+  }
   if (command.is_host_accessor())
     state = fmt::format("had been held by thread {} for {}", command.thread, lasted);
   if (command.state == State::waiting) state = "had not started";

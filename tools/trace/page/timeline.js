@@ -198,10 +198,11 @@ class Timeline {
       pen.lineTo(x1 - 5, middle(to) + 3);
       pen.stroke();
     };
-    pen.strokeStyle = INK;
+    pen.strokeStyle = `${INK}70`;
     for (const { slice } of selected.before.slice(0, MOST_ARROWS)) link(slice, selected);
     for (const { slice } of selected.after.slice(0, MOST_ARROWS)) link(selected, slice);
     const { left, width } = this.boxOf(selected);
+    pen.strokeStyle = INK;
     pen.lineWidth = 2;
     pen.strokeRect(left - 0.5, middle(selected) - ROW / 2 + 2, width, ROW - 4);
   }

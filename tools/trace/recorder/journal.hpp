@@ -8,7 +8,8 @@
 ///
 /// Each writer serves one thread at a time and fills one chunk, its first in the file, through a shared
 /// mapping, so that nothing is lost when the process dies. When that chunk is full the writer appends a copy
-/// to the file and starts it again. A chunk holds records, each a Tag and then its structure.
+/// to the file and starts it again. A chunk holds records, each a Tag and then its structure. The process
+/// holds an exclusive flock on the file for as long as it lives.
 namespace sluice::journal {
 
 // How sluice-trace instructs the recorder.

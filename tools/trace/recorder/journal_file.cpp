@@ -1,6 +1,7 @@
 #include "journal_file.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -56,7 +57,10 @@ File::File(const std::string& folder, std::uint64_t limit_bytes, const sluice_st
   if (descriptor_ >= 0 && write_all(descriptor_, &header, sizeof header, 0)) {
     header_ = static_cast<Header*>(map(descriptor_, 0));
   }
-  if (header_) return;
+  if (header_) {
+    flock(descriptor_, LOCK_EX | LOCK_NB);
+    return;
+  }
 
   const int error = errno;
   if (descriptor_ >= 0) {
