@@ -2,12 +2,34 @@
 
 #include <utility>
 
+// Present if the program was built with AddressSanitizer, whether or not Sluice was.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" [[gnu::weak]] void __sanitizer_start_switch_fiber(void** fake_stack, const void* stack,
+                                                             std::size_t bytes);
+extern "C" [[gnu::weak]] void __sanitizer_finish_switch_fiber(void* fake_stack, const void** stack,
+                                                              std::size_t* bytes);
+// NOLINTEND(bugprone-reserved-identifier)
+
 namespace sluice::backend {
+
+bool FiberRing::has_address_sanitizer() { return __sanitizer_start_switch_fiber != nullptr; }
+
+void FiberRing::switch_under_sanitizer(Member& from, Member& to) {
+  void* fake_stack = nullptr;
+  left_ = &from;
+  __sanitizer_start_switch_fiber(&fake_stack, to.stack, to.stack_bytes);
+  switch_fiber(from.context, to.context);
+  arrive_under_sanitizer(fake_stack);
+}
+
+void FiberRing::arrive_under_sanitizer(void* fake_stack) {
+  __sanitizer_finish_switch_fiber(fake_stack, &left_->stack, &left_->stack_bytes);
+}
 
 void FiberRing::open(Body& body, std::size_t begin, std::size_t end) {
   while (members_.size() < end - begin) {
     const FiberStack& stack = stacks_.emplace_back(members_.size());
-    members_.push_back({make_fiber(stack, &fiber_main, this)});
+    members_.push_back({make_fiber(stack, &fiber_main, this), nullptr, 0, stack.bottom(), stack.size()});
   }
   Member* last = &opener_;
   auto member = members_.begin();
@@ -31,6 +53,7 @@ std::exception_ptr FiberRing::close() {
 
 void FiberRing::fiber_main(void* erased) {
   FiberRing& ring = *static_cast<FiberRing*>(erased);
+  if (ring.is_sanitized_) ring.arrive_under_sanitizer(nullptr);
   for (;;) {
     try {
       ring.body_->run_member(ring.current_->index);

@@ -47,24 +47,35 @@ class FiberRing {
     FiberContext context = nullptr;
     Member* next = nullptr;
     std::size_t index = 0;
+    const void* stack = nullptr;
+    std::size_t stack_bytes = 0;
   };
 
   void switch_to(Member& to) {
     Member& from = *current_;
     if (to.index <= from.index) ++round_;
     current_ = &to;
-    if (&to != &from) switch_fiber(from.context, to.context);
+    if (&to == &from) return;
+    if (is_sanitized_) [[unlikely]]
+      return switch_under_sanitizer(from, to);
+    switch_fiber(from.context, to.context);
   }
 
+  void switch_under_sanitizer(Member& from, Member& to);
+  void arrive_under_sanitizer(void* fake_stack);
+  static bool has_address_sanitizer();
   static void fiber_main(void* ring);
   void leave();
 
   Member* current_ = nullptr;
   Member* previous_ = nullptr;
   std::size_t round_ = 0;
+  const bool is_sanitized_ = has_address_sanitizer();
   Body* body_ = nullptr;
   std::exception_ptr failure_;
   Member opener_;
+  /// Where the last switch came from; kept only under AddressSanitizer, which is told of every stack.
+  Member* left_ = nullptr;
   std::deque<Member> members_;
   std::deque<FiberStack> stacks_;
 };

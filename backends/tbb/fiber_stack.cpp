@@ -11,6 +11,9 @@
 #include "backends/error.hpp"
 #include "backends/support/environment.hpp"
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): present under AddressSanitizer
+extern "C" [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* start, std::size_t bytes);
+
 namespace sluice::backend {
 namespace {
 
@@ -57,6 +60,7 @@ FiberStack::FiberStack(std::size_t index) {
 }
 
 FiberStack::~FiberStack() {
+  if (__asan_unpoison_memory_region != nullptr) __asan_unpoison_memory_region(bottom(), size());
   munmap(mapping_, mapping_bytes());
   if (splits_mapping_) --split_mappings;
 }

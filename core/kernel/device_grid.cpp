@@ -24,6 +24,9 @@ Extents to_axes(const std::size_t (&extents)[3], int dimensions) {
 
 bool is_cpu(const GridRequest& request) { return request.device.type == backend::DeviceType::cpu; }
 
+/// How many work-items a GPU's compute unit holds at once.
+constexpr std::size_t resident_items = 2048;
+
 std::size_t largest_group(const GridRequest& request) {
   return std::bit_floor(std::min(request.kernel.max_work_group_size, request.device.max_work_item_sizes[0]));
 }
@@ -51,6 +54,12 @@ Extents choose_group(const Extents& range, const GridRequest& request) {
   return group;
 }
 
+/// A GPU starts groups more slowly than short kernels finish them. Where a range fills it many times over,
+/// each work-item takes several indices.
+std::size_t indices_per_item(std::size_t items, const GridRequest& request) {
+  return std::clamp<std::size_t>(items / (16 * resident_items * request.device.compute_units), 1, 4);
+}
+
 struct Tiling {
   Extents group{1, 1, 1};
   Extents groups{1, 1, 1};
@@ -63,9 +72,9 @@ Tiling tile_reduction(std::size_t items, const GridRequest& request) {
     return {{std::min<std::size_t>(16, largest_group(request)), 1, 1},
             {std::clamp<std::size_t>(items / 4096, 1, 1 << 16), 1, 1}};
   }
-  constexpr std::size_t resident_items = 2048;
   const std::size_t size = std::min<std::size_t>(512, largest_group(request));
-  const std::size_t resident_groups = request.device.compute_units * resident_items / size;
+  // Half of what fits, so that all groups run at once even if they need many registers.
+  const std::size_t resident_groups = request.device.compute_units * resident_items / 2 / size;
   return {{size, 1, 1}, {std::clamp<std::size_t>(divide_up(items, size), 1, resident_groups), 1, 1}};
 }
 
@@ -86,6 +95,9 @@ DeviceGrid lay_out_grid(const GridRequest& request) {
   } else if (!result.is_empty) {
     tiling.group = shape.local[0] == 0 ? choose_group(range, request) : to_axes(shape.local, dimensions);
     std::ranges::transform(range, tiling.group, tiling.groups.begin(), divide_up);
+    if (request.is_ptx && request.form == kernel_form::range && dimensions == 1) {
+      tiling.groups[0] = divide_up(tiling.groups[0], indices_per_item(range[0], request));
+    }
   }
 
   if (request.form == kernel_form::hierarchical) {
@@ -104,7 +116,7 @@ DeviceGrid lay_out_grid(const GridRequest& request) {
   std::ranges::copy(shape.local, result.argument.local);
   std::reverse_copy(tiling.groups.begin(), tiling.groups.begin() + dimensions, result.argument.groups);
   result.groups = product(tiling.groups);
-  if (request.flattens_groups) tiling.groups = {result.groups, 1, 1};
+  if (request.is_ptx) tiling.groups = {result.groups, 1, 1};
   result.grid.dimensions = dimensions;
   result.grid.local = tiling.group;
   std::ranges::transform(tiling.groups, tiling.group, result.grid.global.begin(), std::multiplies());

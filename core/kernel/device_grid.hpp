@@ -25,8 +25,7 @@ struct GridRequest {
   bool has_reductions;
   const backend::KernelInfo& kernel;
   const backend::DeviceInfo& device;
-  /// Whether the groups of all dimensions lie along the first axis, as they do in PTX.
-  bool flattens_groups;
+  bool is_ptx;
 };
 
 DeviceGrid lay_out_grid(const GridRequest& request);

@@ -148,6 +148,7 @@ Images DeviceBackend::finish(const Module& module, Externals externals) {
   std::set<std::string> errors;
   for (Value* kernel : kernels_of(module)) {
     KernelAnalysis analysis = analyze(kernel);
+    if (analysis.uses_images) continue;
     if (externals == Externals::complete) errors.merge(analysis.unresolved);
     errors.merge(analysis.errors);
     const image_stage stage =
@@ -200,9 +201,9 @@ void DeviceBackend::add_libraries(const Module& module) {
   if (calls_undefined(module,
                       [&](Value* function) { return is_foreign(function) && !is_in_libdevice(function); })) {
     const std::filesystem::path library = temporary_.file(".bc");
-    if (!run(toolchain_.device_compiler(target_) + Arguments{"-fno-builtin", "-fno-math-errno", "-x", "c++",
-                                                             toolchain_.device_library_source(), "-o",
-                                                             library})) {
+    if (!run(toolchain_.device_compiler(target_) +
+             Arguments{"-c", "-emit-llvm", "-fno-builtin", "-fno-math-errno", "-x", "c++",
+                       toolchain_.device_library_source(), "-o", library})) {
       throw Failure("the device library does not compile");
     }
     link_needed(module, read_file(library));
@@ -233,7 +234,7 @@ void DeviceBackend::emit(const Module& module, code_image image, Images& images)
     if (target_ == Target::spirv) {
       run_passes(part, "function(lower-switch)");
       lower_for_spirv(part);
-      run_passes(part, "function(dce),globaldce");
+      run_passes(part, "function(infer-address-spaces,dce),globaldce");
       llvm::SetTarget(part.get(), "spirv64v1.2-unknown-unknown");
     }
     char* error = nullptr;

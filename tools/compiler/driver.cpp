@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 namespace sluice::compiler {
@@ -34,6 +35,39 @@ std::vector<device_unit> units_in(std::string_view file) {
     if (auto unit = sycl::detail::decode_device_unit(file.substr(at))) units.push_back(std::move(*unit));
   }
   return units;
+}
+
+/// What g++ and DPC++ let pass: `range<1>{count}` with an int, and SYCL's attributes on kernels.
+Arguments lenient_options() { return {"-Wno-error=c++11-narrowing", "-Wno-unknown-attributes"}; }
+
+/// clang takes its attribute only at the start of a declaration, while programs write `extern SYCL_EXTERNAL`.
+std::string with_external_marks_first(std::string text) {
+  constexpr std::string_view mark = "[[clang::sycl_external]]";
+  const auto is_in_specifiers = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view(" \t_:*&").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + mark.size())) {
+    char* const found = text.data() + at;
+    char* start = found;
+    while (start != text.data() && is_in_specifiers(start[-1])) --start;
+    std::rotate(start, found, found + mark.size());
+  }
+  return text;
+}
+
+Arguments without_forced_includes(const Arguments& options) {
+  Arguments kept;
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    // CMake writes -Xclang -include -Xclang file.
+    const bool is_wrapped = options[i] == "-Xclang" && i + 1 < options.size() && options[i + 1] == "-include";
+    if (is_wrapped || options[i] == "-include") {
+      i += is_wrapped ? 3 : 1;
+    } else {
+      kept.push_back(options[i]);
+    }
+  }
+  return kept;
 }
 
 /// Writes every image to the folder that SLUICE_DUMP_DEVICE_CODE names.
@@ -84,7 +118,7 @@ Arguments Driver::sycl_options() const {
 }
 
 void Driver::compile(Argument source, const Arguments& output_options) {
-  Arguments options = command_.host_options() + sycl_options() + output_options;
+  Arguments options = lenient_options() + command_.host_options() + sycl_options() + output_options;
   // Options that a project chose for its own compiler.
   if (linker_)
     options.insert(options.end(), {"-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"});
@@ -126,9 +160,23 @@ Images Driver::device_pass(const Argument& source, Target target) {
     options.insert(options.end(),
                    {fmt::format("-fno-builtin-{}", name), fmt::format("-D__builtin_{0}=::{0}", name)});
   }
-  const Arguments command =
-      toolchain_.device_compiler(target) + command_.device_options() + sycl_options() + options;
-  if (!compiler::run(command + source.spelled() + Arguments{"-o", bitcode})) throw Failure("");
+  options = toolchain_.device_compiler(target) + lenient_options() + command_.device_options() +
+            sycl_options() + options;
+  const Arguments output{"-c", "-emit-llvm", "-o", bitcode};
+  const fs::path log = temporary_.file(".log");
+  bool compiled = compiler::run(options + source.spelled() + output, log);
+  if (!compiled && read_file(log).find("SYCL_EXTERNAL") != std::string::npos) {
+    // Not named .ii, for which clang would make no device pass; so it must include nothing a second time.
+    const fs::path text = temporary_.file(".cpp");
+    if (compiler::run(options + source.spelled() + Arguments{"-E", "-o", text}, log)) {
+      write_file(text, with_external_marks_first(read_file(text)));
+      compiled = compiler::run(without_forced_includes(options) + Arguments{text} + output, log);
+    }
+  }
+  if (!compiled) {
+    fmt::print(stderr, "{}", read_file(log));
+    throw Failure("");
+  }
   return DeviceBackend(toolchain_, target, temporary_).compile(read_file(bitcode));
 }
 

@@ -103,6 +103,8 @@ class Analyzer {
       }
     } else if (llvm::IsDeclaration(callee) == 0) {
       reject(fmt::format("a device cannot call the recursive or variadic function '{}'", name));
+    } else if (symbol.starts_with("_ZN4sycl6detail") && symbol.find("_texel") != std::string::npos) {
+      result.uses_images = true;
     } else if (is_external(callee)) {
       result.unresolved.insert(message(fmt::format(
           "no object that sluice-c++ compiled for this target defines the SYCL_EXTERNAL function '{}'",

@@ -12,6 +12,8 @@ namespace sluice::compiler {
 struct KernelAnalysis {
   /// Bits of sycl::detail::device_feature.
   std::uint64_t features = 0;
+  /// It reads or writes images, which only the TBB device does.
+  bool uses_images = false;
   /// Errors at the user's lines, for what no device can run.
   std::set<std::string> errors;
   /// Likewise for calls of SYCL_EXTERNAL functions that have no definition so far.

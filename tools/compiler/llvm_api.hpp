@@ -141,8 +141,7 @@ SLUICE_LLVM(SetInstructionCallConv, void(Value*, unsigned));
 SLUICE_LLVM(GetICmpPredicate, Predicate(Value*));
 SLUICE_LLVM(GetIncomingBlock, Block*(Value*, unsigned));
 SLUICE_LLVM(AddIncoming, void(Value*, Value**, Block**, unsigned));
-SLUICE_LLVM(GetAlignment, unsigned(Value*));
-SLUICE_LLVM(SetAlignment, void(Value*, unsigned));
+SLUICE_LLVM(SetVolatile, void(Value*, int));
 
 SLUICE_LLVM(GetValueName2, const char*(Value*, std::size_t*));
 SLUICE_LLVM(SetValueName2, void(Value*, const char*, std::size_t));

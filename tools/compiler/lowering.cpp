@@ -57,6 +57,27 @@ bool only_informs_the_optimizer(const std::string& intrinsic) {
       [&](const char* start) { return intrinsic.starts_with(start); });
 }
 
+/// PoCL gives each work-item its own copy of a private array only if the array itself, not just a pointer
+/// into it, is used beyond a barrier. With fewer than two stores to it, PoCL tries to recompute it instead.
+void touch_private_arrays_at_the_end(Value* kernel) {
+  const Values instructions = instructions_of(kernel);
+  const bool has_barrier = std::ranges::any_of(instructions, [](Value* instruction) {
+    Value* callee = callee_of(instruction);
+    return callee != nullptr && name_of(callee).find("__spirv_ControlBarrier") != std::string::npos;
+  });
+  if (!has_barrier) return;
+  for (Value* end : instructions) {
+    if (llvm::GetInstructionOpcode(end) != Opcode::ret) continue;
+    for (Value* array : instructions) {
+      if (llvm::GetInstructionOpcode(array) != Opcode::alloca_) continue;
+      llvm::Type* byte = llvm::IntTypeInContext(llvm::GetTypeContext(llvm::TypeOf(array)), 8);
+      for (int store = 0; store < 2; ++store) {
+        llvm::SetVolatile(llvm::BuildStore(Inserter(end), llvm::ConstNull(byte), array), 1);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void lower_to_library_calls(const Module& module) {
@@ -97,6 +118,7 @@ void lower_for_spirv(const Module& module) {
       }
     }
     widen_odd_integers(kernel);
+    touch_private_arrays_at_the_end(kernel);
   }
 }
 

@@ -90,9 +90,8 @@ Toolchain::Toolchain(const CommandLine& command)
 
 Arguments Toolchain::device_compiler(Target target) const {
   Arguments command{clang, "-fsycl", "-fsycl-device-only",
-                    fmt::format("--offload-targets={}", triple_of(target)), "-nogpulib", "-c", "-emit-llvm",
-                    "-O2", "-Xclang", "-disable-llvm-passes", "-w", "-Qunused-arguments",
-                    "-fcomplex-arithmetic=improved",
+                    fmt::format("--offload-targets={}", triple_of(target)), "-nogpulib", "-O2", "-Xclang",
+                    "-disable-llvm-passes", "-w", "-Qunused-arguments", "-fcomplex-arithmetic=improved",
                     // The first makes libraries take this for CUDA C++; the second is anybody's name.
                     "-U__CUDA_ARCH__", "-USPIRV"};
   if (target == Target::ptx) command.emplace_back("-ffp-contract=fast");

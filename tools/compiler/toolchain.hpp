@@ -15,7 +15,7 @@ struct Toolchain {
   /// Throws if clang is missing, or what a target that the command names needs.
   explicit Toolchain(const CommandLine& command);
 
-  /// The start of a command that compiles for a device, to bitcode that no pass has touched.
+  /// The start of a command that compiles for a device and runs no pass.
   Arguments device_compiler(Target target) const;
   std::filesystem::path device_library_source() const;
 

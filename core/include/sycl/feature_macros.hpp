@@ -15,6 +15,11 @@
 #define SYCL_EXTERNAL
 #endif
 
+// Kernel attributes have no effect; without this, g++ warns of each.
+#if !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC diagnostic ignored_attributes "sycl::"
+#endif
+
 #define SYCL_KHR_DEFAULT_CONTEXT 1
 #define SYCL_KHR_QUEUE_EMPTY_QUERY 1
 #define SYCL_KHR_QUEUE_FLUSH 1

@@ -175,11 +175,24 @@ struct device_body<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
       const std::size_t begin = place.group * share;
       const std::size_t end = begin + share < count ? begin + share : count;
 #endif
+#if defined(__NVPTX__)
+      // Keeps several loads in flight.
+#pragma unroll 4
+#endif
       for (std::size_t i = begin + place.item; i < end; i += step) {
         call_kernel(kernel, make_position<Position>(delinearize(i, global), global, offset),
                     sums.reducer()...);
       }
       finish_reductions(place, launch.groups[0], launch, sums...);
+#if defined(__NVPTX__)
+    } else if constexpr (Form == kernel_form::range && dimensions == 1) {
+      // The grid may be a fraction of a large range.
+      const std::size_t step = local_size_on(0) * launch.groups[0];
+#pragma nounroll
+      for (std::size_t i = group_id_on(0) * local_size_on(0) + local_id_on(0); i < global[0]; i += step) {
+        call_kernel(kernel, make_position<Position>(index(i), global, offset));
+      }
+#endif
     } else if constexpr (Form == kernel_form::range) {
       // The grid is rounded up to whole groups.
       const index at = grid_position<dimensions>(launch).global;

@@ -1,0 +1,23 @@
+sluice_can_build_device_code(device_code)
+if(NOT device_code OR SLUICE_SANITIZER)
+  sluice_skip_test(compiler "needs clang 22, and a build without sanitizers")
+  return()
+endif()
+
+function(add_compiler_check name)
+  add_test(NAME compiler.${name}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${name} ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER} ${ARGN})
+  set_tests_properties(compiler.${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
+    ENVIRONMENT "SLUICE_CLANG=${SLUICE_CLANG};${SLUICE_SPIRV_OPENCL_ENVIRONMENT}")
+endfunction()
+
+# Debian 12's spirv-val refuses valid modules; a newer one comes with the OpenCL implementation.
+cmake_path(GET SLUICE_SPIRV_OPENCL PARENT_PATH opencl_libraries)
+find_program(SLUICE_NEW_SPIRV_VAL spirv-val PATHS ${opencl_libraries}/../bin NO_DEFAULT_PATH)
+find_program(SLUICE_PTXAS ptxas PATHS ENV CUDA_PATH ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
+
+add_compiler_check(takes_a_compilers_options)
+add_compiler_check(refuses_what_a_device_cannot_run)
+add_compiler_check(builds_a_project)
+add_compiler_check(makes_valid_spirv ${SLUICE_NEW_SPIRV_VAL})
+add_compiler_check(makes_valid_ptx ${SLUICE_PTXAS})

@@ -1,0 +1,98 @@
+#!/usr/bin/env bash
+# usage: check.sh <check> <build folder> <the project's C++ compiler> [argument]
+# Uses sluice-c++ as its users would. The environment selects an OpenCL device that takes SPIR-V, if any.
+set -euo pipefail
+
+check=$1 build=$2 cxx=$3 argument=${4-}
+here=$(cd "$(dirname "$0")" && pwd)
+sluice=$build/bin/sluice-c++
+work=$(mktemp -d "${TMPDIR:-/tmp}/sluice test.XXXXXX")
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+fail() { echo "failed: $*" >&2; exit 1; }
+skip() { echo "skipped: $*"; exit 77; }
+expect() { [[ $1 == *"$2"* ]] || fail "expected '$2' in: $1"; }
+refusal_of() { if "$@" 2>&1; then fail "this should have failed: $*"; fi; }
+
+takes_a_compilers_options() {
+  mkdir 'some folder'
+  echo '#define ANSWER (BASE + 2)' >'some folder/answer.h'
+  printf '#include "answer.h"\nint main() { return ANSWER != 42; }\n' >plain.cpp
+  echo "-I 'some folder' @more.rsp" >options.rsp
+  echo '"-DBASE=(8 * 5)" -fsycl -Xsycl-target-backend=nvptx64-nvidia-cuda --cuda-gpu-arch=sm_80' >more.rsp
+
+  expect "$("$sluice" --version)" 'clang version 22'
+  expect "$("$sluice" @options.rsp -E plain.cpp)" '((8 * 5) + 2)'
+  "$sluice" @options.rsp -MMD -c plain.cpp
+  expect "$(cat plain.d)" 'plain.o: plain.cpp some\ folder/answer.h'
+  "$sluice" plain.o && ./a.out
+  "$sluice" @options.rsp -x c++ - -o piped <plain.cpp && ./piped
+
+  expect "$(refusal_of "$sluice" -fsycl-targets=amdgcn plain.o)" "unknown SYCL target 'amdgcn'"
+  expect "$(refusal_of "$sluice" -fsycl-targets=nvptx64 --cuda-path=. plain.o)" libdevice
+  expect "$(refusal_of env SLUICE_CLANG=./absent "$sluice" plain.o)" SLUICE_CLANG
+  expect "$(refusal_of "$sluice" -c absent.cpp)" absent.cpp
+  echo @loop.rsp >loop.rsp
+  expect "$(refusal_of "$sluice" @loop.rsp)" 'includes itself'
+}
+
+refuses_what_a_device_cannot_run() {
+  local errors line marked=0
+  errors=$(refusal_of "$sluice" -fsycl-targets=spir64 -x c++ -c "$here/refused.inc" -o refused.o)
+  [[ ! -e refused.o ]] || fail "an object was written"
+  expect "$errors" "in the kernel 'submit(sycl::queue&, int*, Shape const*)::misfit'"
+  while IFS= read -r line; do
+    expect "$(grep "refused.inc:${line%%:*}:" <<<"$errors")" "${line#*// }"
+    marked=$((marked + 1))
+  done < <(grep -n '// error:' "$here/refused.inc")
+  [[ $(cut -d: -f2 <<<"$errors" | sort -u | wc -l) == "$marked" ]] || fail "other lines have errors: $errors"
+}
+
+builds_a_project() {
+  local folder includes=() output
+  while IFS= read -r folder; do includes+=("-I$folder"); done <"$build/lib/sluice/include-folders"
+  "$cxx" -std=c++17 -fPIC "${includes[@]}" -c "$here/project/plain.cpp"
+  cmake -S "$here/project" -B made -DCMAKE_CXX_COMPILER="$sluice" -DPLAIN_OBJECT="$work/plain.o" >/dev/null
+  cmake --build made >/dev/null
+  grep -rq library.hpp made --include='*.d' --include=.ninja_deps || fail "the header is not a dependency"
+  expect "$(ONEAPI_DEVICE_SELECTOR='tbb:*' made/program)" 'tbb 42 49 -5'
+
+  # Only the device lacks the function: the host has it from the project's compiler.
+  "$cxx" -std=c++17 -fPIC "${includes[@]}" -c "$here/project/external.cpp"
+  output=$(refusal_of "$sluice" made/CMakeFiles/program.dir/main.cpp.o external.o plain.o made/libshared.so -o broken)
+  expect "$output" "main.cpp:9:"
+  expect "$output" "SYCL_EXTERNAL function 'doubled_successor(int)'"
+  [[ ! -e broken ]] || fail "a program without its device code was left"
+
+  [[ ${OCL_ICD_VENDORS-} ]] || skip "it runs on the TBB device; there is no OpenCL device with SPIR-V"
+  export ONEAPI_DEVICE_SELECTOR='opencl:*' SYCL_CACHE_PERSISTENT=1 SYCL_CACHE_DIR=$work/cache SLUICE_LOG=debug
+  for rank in 1 2 3; do made/program >"rank$rank" 2>/dev/null & done
+  wait
+  for rank in 1 2 3; do expect "$(cat "rank$rank")" 'opencl 42 49 unsupported: the kernel'; done
+  expect "$(cat rank1)" 'Compile it with sluice-c++'
+  local entries=(cache/*)
+  [[ ${#entries[@]} == 2 ]] || fail "expected one cache entry for each image: ${entries[*]}"
+  expect "$(made/program 2>&1)" 'took a program'
+
+  truncate -s -100 "${entries[0]}"
+  printf 'junk' | dd of="${entries[1]}" bs=1 seek=200 conv=notrunc status=none
+  expect "$(made/program 2>log)" 'opencl 42 49'
+  [[ $(grep -c 'is damaged' log) == 2 ]] || fail "the damage went unnoticed: $(cat log)"
+  [[ $(made/program 2>&1 | grep -c 'took a program') == 2 ]] || fail "the entries were not replaced"
+  expect "$(SYCL_CACHE_DIR=$work/plain.o/cache made/program 2>log)" 'opencl 42 49'
+  expect "$(cat log)" SYCL_CACHE_DIR
+}
+
+# The kernel suite's code, which the build has dumped.
+makes_valid_spirv() {
+  [[ -x $argument ]] || skip "no spirv-val that knows LLVM 22's output was found"
+  for module in "$build"/test/kernels/device-code/*.spv; do "$argument" --target-env spv1.2 "$module"; done
+}
+
+makes_valid_ptx() {
+  [[ -x $argument ]] || skip "ptxas was not found"
+  for module in "$build"/test/kernels/device-code/*.ptx; do "$argument" -O0 -arch=sm_80 "$module" -o code; done
+}
+
+"$check"

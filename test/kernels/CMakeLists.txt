@@ -1,0 +1,44 @@
+# One suite, from the same sources: built by the project's compiler for the TBB device, and by sluice-c++ for
+# every device.
+set(suite launch_test.cpp group_test.cpp reduction_test.cpp)
+
+sluice_add_test_program(host-kernel-test ${suite} host_test.cpp)
+target_link_libraries(host-kernel-test PRIVATE TBB::tbb)
+sluice_discover_tests(host-kernel-test LABEL scheduler ENVIRONMENT ONEAPI_DEVICE_SELECTOR=tbb:*)
+
+sluice_can_build_device_code(device_code)
+if(NOT device_code OR SLUICE_SANITIZER)
+  sluice_skip_test(device_kernels "needs clang 22, and a build without sanitizers")
+  return()
+endif()
+
+sluice_add_test_program(device-kernel-test ${suite})
+add_sycl_to_target(TARGET device-kernel-test)
+# For the validators in test/compiler.
+get_target_property(launcher device-kernel-test CXX_COMPILER_LAUNCHER)
+set_property(TARGET device-kernel-test PROPERTY CXX_COMPILER_LAUNCHER
+  ${CMAKE_COMMAND} -E env SLUICE_DUMP_DEVICE_CODE=${CMAKE_CURRENT_BINARY_DIR}/device-code ${launcher})
+
+# One process for each device, since the driver's compiler takes longer than the tests.
+function(add_device_suite name backend)
+  if(TARGET sluice-${backend})
+    add_dependencies(device-kernel-test sluice-${backend})
+  endif()
+  add_test(NAME ${name} COMMAND device-kernel-test)
+  set_tests_properties(${name} PROPERTIES LABELS ${backend} TIMEOUT 600
+    ENVIRONMENT "ONEAPI_DEVICE_SELECTOR=${backend}:*;${ARGN}" SKIP_REGULAR_EXPRESSION "matches no device here")
+endfunction()
+
+add_device_suite(tbb.kernel_suite_built_by_clang tbb)
+add_device_suite(cuda.kernel_suite cuda)
+if(SLUICE_SPIRV_OPENCL_ENVIRONMENT)
+  add_device_suite(opencl.kernel_suite opencl ${SLUICE_SPIRV_OPENCL_ENVIRONMENT})
+else()
+  sluice_skip_test(opencl.kernel_suite "${SLUICE_SPIRV_OPENCL_MISSING}")
+endif()
+if(SLUICE_LEVEL_ZERO_ENVIRONMENT)
+  add_dependencies(device-kernel-test ${SLUICE_LEVEL_ZERO_TARGETS})
+  add_device_suite(level_zero.kernel_suite level_zero ${SLUICE_LEVEL_ZERO_ENVIRONMENT})
+else()
+  sluice_skip_test(level_zero.kernel_suite "${SLUICE_LEVEL_ZERO_MISSING}")
+endif()

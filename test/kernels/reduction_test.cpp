@@ -1,0 +1,68 @@
+#include <cstdint>
+
+#include "fixture.hpp"
+
+namespace {
+
+const sycl::property_list from_identity{sycl::property::reduction::initialize_to_identity()};
+
+TEST_F(Kernels, ReductionsOfAnySizeFoldIntoThePriorValueOrReplaceIt) {
+  for (const std::size_t size : {0, 1, 63, 1000, 700'001}) {
+    float* sum = filled<float>(1, 5);
+    auto* largest = filled<std::uint64_t>(1, 1U << 30);
+    for (int launch = 0; launch < 2; ++launch) {
+      queue().parallel_for(sycl::range<1>(size), sycl::reduction(sum, sycl::plus<>()),
+                           sycl::reduction(largest, sycl::maximum<>(), from_identity),
+                           [](sycl::id<1> i, auto& total, auto& maximum) {
+                             total += 2;
+                             maximum.combine(i + 1);
+                           });
+    }
+    EXPECT_EQ(fetch(sum), 5 + 4 * size);
+    EXPECT_EQ(fetch(largest), size);
+  }
+}
+
+TEST_F(Kernels, AReductionIntoABufferSurvivesBarriers) {
+  for (const std::size_t groups : {0, 1, 300}) {
+    sycl::buffer<int> count(1);
+    queue().submit([&](sycl::handler& h) {
+      h.parallel_for(sycl::nd_range<2>({groups * 3, 12}, {3, 12}),
+                     sycl::reduction(count, h, 0, std::plus<>(), from_identity),
+                     [](sycl::nd_item<2> item, auto& total) {
+                       ++total;
+                       sycl::group_barrier(item.get_group());
+                       total += 2;
+                     });
+    });
+    EXPECT_EQ(sycl::host_accessor(count)[0], groups * 36 * 3);
+  }
+}
+
+TEST_F(Kernels, ASpanIsReducedByElement) {
+  int* histogram = filled<int>(5, 1);
+  queue().parallel_for(sycl::range<2>(100, 101),
+                       sycl::reduction(sycl::span<int, 5>(histogram, 5), sycl::plus<>()),
+                       [](sycl::item<2> item, auto& bins) { bins[item[0] % 4] += 1; });
+  EXPECT_EQ(download(histogram, 5), (std::vector{2526, 2526, 2526, 2526, 1}));
+}
+
+struct Bounds {
+  int low;
+  int high;
+};
+
+TEST_F(Kernels, AReductionNeedsNoIdentity) {
+  const auto widen = [](Bounds a, Bounds b) {
+    return Bounds{std::min(a.low, b.low), std::max(a.high, b.high)};
+  };
+  Bounds* bounds = filled<Bounds>(1, {500, 20'000});
+  queue().parallel_for(sycl::range<1>(10'000), sycl::reduction(bounds, widen), [](int i, auto& all) {
+    if (i % 1000 == 77) all.combine({i, i});
+  });
+  EXPECT_EQ(fetch(bounds).low, 77);
+  EXPECT_EQ(fetch(bounds).high, 20'000);
+  EXPECT_THROW(sycl::reduction(bounds, widen, from_identity), sycl::exception);
+}
+
+}  // namespace
