@@ -121,13 +121,12 @@ bool Command::wait_out_predecessors() {
 
 void Command::start() {
   {
-    // Dropping a predecessor may free its queue's handler, which must not happen under the lock.
-    boost::container::small_vector<CommandRef, 8> dropped;
     const std::lock_guard lock(lock_);
     phase_.store(Phase::running, std::memory_order_release);
-    for (Predecessor& edge : predecessors_) dropped.push_back(std::move(edge.command));
-    predecessors_.clear();
+    // The submitting thread wrote the next link of a chain last: fetch it while this one runs.
+    if (!successors_.empty()) successors_.front().command().prefetch();
   }
+  predecessors_.clear();  // Outside the lock, as it may free a queue's handler.
   if (profiled_) extras_->profile.ran.start = now();
   if (Observer* watcher = observer(); watcher && id_ != CommandId{}) watcher->command_began(id_);
 }

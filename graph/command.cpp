@@ -209,7 +209,7 @@ Description Command::describe() {
 
 Predecessors Command::predecessors() {
   const std::lock_guard lock(lock_);
-  return predecessors_;
+  return phase() == Phase::waiting ? predecessors_ : Predecessors();
 }
 
 unsigned Command::holder() {

@@ -173,6 +173,13 @@ class Command {
   /// The arena in which this command or one before it runs; null if none.
   Executor* executor() const { return executor_; }
 
+  /// Starts to bring the command into this core's cache.
+  void prefetch() const {
+    for (std::size_t line = 0; line < sizeof(Command); line += 64) {
+      __builtin_prefetch(reinterpret_cast<const char*>(this) + line, 1);
+    }
+  }
+
   // For diagnostics, from any thread.
   Description describe();
   /// Empty once the command runs.

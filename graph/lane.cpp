@@ -36,7 +36,7 @@ void Lane::issue(Command& command, Cascade& cascade) {
   if (issued_.load() % housekeeping_interval == 0 || full()) advance_oldest();
   const bool blocks = !cascade.free_to_block() && might_block(command);
   {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     if (stream_taken_ || blocks) deferred_.push_back(&command);
     if (std::exchange(stream_taken_, true)) return;
   }
@@ -47,7 +47,7 @@ void Lane::issue(Command& command, Cascade& cascade) {
 // Hands the stream to a thread of the pool if commands wait for it.
 void Lane::return_stream() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     stream_taken_ = !deferred_.empty();
     if (!stream_taken_) return;
   }
@@ -57,7 +57,7 @@ void Lane::return_stream() {
 // The caller has the stream.
 void Lane::issue_deferred() {
   Cascade cascade(Cascade::MayBlock::yes);
-  std::unique_lock lock(mutex_);
+  std::unique_lock lock(lock_);
   while (!deferred_.empty()) {
     Command& command = *deferred_.front();
     deferred_.pop_front();
@@ -81,7 +81,7 @@ FailureRef Lane::order_after_predecessors(Command& command) {
     const std::optional<Checkpoint> checkpoint = before.lane()->checkpoint_covering(before.extras_->ticket);
     if (!checkpoint) continue;
     if (checkpoint->error) {
-      const std::lock_guard lock(before.lane()->mutex_);
+      const std::lock_guard lock(before.lane()->lock_);
       return before.lane()->failure_for(checkpoint->error, before);
     }
     if (const auto error = error_of([&] { stream_->wait_for(checkpoint->marker); }))
@@ -90,8 +90,7 @@ FailureRef Lane::order_after_predecessors(Command& command) {
   return nullptr;
 }
 
-// A fault fails every marker behind it, and whatever waits for those, and is still one error. Needs the
-// mutex.
+// A fault fails every marker behind it, and whatever waits for those, and is still one error. Needs the lock.
 FailureRef Lane::failure_for(const std::exception_ptr& error, Command& culprit) {
   if (!last_failure_ || last_failure_->acknowledged_by(current_epoch())) last_failure_ = culprit.blame(error);
   return last_failure_;
@@ -115,7 +114,7 @@ void Lane::enqueue(Command& command, Cascade& cascade) {
 
   bool needs_marker = false;
   {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     needs_marker = marked_ != issued_.load() && (marker_wanted_ || in_flight_.back()->watched());
   }
   // Nobody can ask for a marker while the stream is blocked, so leave them one.
@@ -137,9 +136,9 @@ void Lane::enqueue(Command& command, Cascade& cascade) {
   command.extras_->timed = timed;
   command.extras_->lanes.reset();
   {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     in_flight_.push_back(&command);
-    issued_.store(ticket);
+    issued_.store(ticket, std::memory_order_release);
   }
   if (timed || failed || ticket % housekeeping_interval == 0) record_checkpoint();
   // A failed command never begins, so that nothing is enqueued behind it. It may have enqueued part of
@@ -155,7 +154,7 @@ void Lane::record_checkpoint() {
   checkpoint.error = error_of([&] { checkpoint.marker = stream_->mark(); });
   // The commands fail, but their memory must not be reused while the device may still be at work.
   if (checkpoint.error) error_of([&] { stream_->mark()->wait(); });
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lock_);
   marked_ = checkpoint.ticket;
   marker_wanted_ = false;
   checkpoints_.push_back(std::move(checkpoint));
@@ -165,7 +164,7 @@ void Lane::record_checkpoint() {
 std::optional<Lane::Checkpoint> Lane::checkpoint_covering(Ticket ticket) {
   for (;; std::this_thread::yield()) {
     {
-      const std::lock_guard lock(mutex_);
+      const std::lock_guard lock(lock_);
       if (ticket <= retired_.load()) return std::nullopt;
       if (ticket <= marked_) return *std::ranges::lower_bound(checkpoints_, ticket, {}, &Checkpoint::ticket);
       if (std::exchange(stream_taken_, true)) {
@@ -175,7 +174,7 @@ std::optional<Lane::Checkpoint> Lane::checkpoint_covering(Ticket ticket) {
     }
     record_checkpoint();
     return_stream();
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     if (ticket <= retired_.load()) return std::nullopt;
     return *std::ranges::lower_bound(checkpoints_, ticket, {}, &Checkpoint::ticket);
   }
@@ -183,7 +182,7 @@ std::optional<Lane::Checkpoint> Lane::checkpoint_covering(Ticket ticket) {
 
 std::shared_ptr<backend::Marker> Lane::marker_of(Command& command) {
   if (const auto checkpoint = checkpoint_covering(command.extras_->ticket)) return checkpoint->marker;
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lock_);
   return command.extras_->marker;
 }
 
@@ -197,7 +196,7 @@ void Lane::poll(Ticket ticket) {
 
 void Lane::watch(Ticket ticket) {
   {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     if (ticket <= retired_.load()) return;
     wanted_ = std::max(wanted_, ticket);
     if (std::exchange(watching_, true)) return;
@@ -207,7 +206,7 @@ void Lane::watch(Ticket ticket) {
     for (;;) {
       Ticket oldest = 0;
       {
-        const std::lock_guard lock(lane->mutex_);
+        const std::lock_guard lock(lane->lock_);
         oldest = lane->retired_.load() + 1;
         lane->watching_ = oldest <= lane->wanted_;
         if (!lane->watching_) return;
@@ -221,7 +220,7 @@ void Lane::advance_oldest() {
   for (;;) {
     Checkpoint oldest;
     {
-      const std::lock_guard lock(mutex_);
+      const std::lock_guard lock(lock_);
       if (checkpoints_.empty()) return;
       oldest = checkpoints_.front();
     }
@@ -249,7 +248,7 @@ bool Lane::advance(const Checkpoint& goal, Patience patience) {
   while (retired_.load() < goal.ticket) {
     Checkpoint oldest;
     {
-      const std::lock_guard lock(mutex_);
+      const std::lock_guard lock(lock_);
       if (retired_.load() >= goal.ticket) break;
       oldest = checkpoints_.front();
     }
@@ -265,7 +264,7 @@ void Lane::retire(const Checkpoint& checkpoint, const std::exception_ptr& error,
   boost::container::small_vector<Command*, housekeeping_interval> commands;
   FailureRef failure;
   {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     if (retired_.load() >= checkpoint.ticket) return;
     const auto end = in_flight_.begin() + static_cast<std::ptrdiff_t>(checkpoint.ticket - retired_.load());
     commands.assign(in_flight_.begin(), end);

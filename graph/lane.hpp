@@ -71,7 +71,7 @@ class Lane : public std::enable_shared_from_this<Lane> {
   const std::size_t depth_;
 
   /// Never held across a backend call.
-  std::mutex mutex_;
+  SpinLock lock_;
   /// Whoever sets this is the one thread that may call the stream.
   bool stream_taken_ = false;
   std::deque<Command*> deferred_;

@@ -27,12 +27,12 @@ const std::shared_ptr<Lane>& LaneSet::lane(std::size_t index) {
 }
 
 std::shared_ptr<Lane> LaneSet::home() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lock_);
   return lane(0);
 }
 
 std::shared_ptr<Lane> LaneSet::choose(Command& command) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lock_);
   const Traffic traffic = command.extras_->traffic;
   if (policy_ == Policy::single || traffic == Traffic::native) return lane(0);
   if (traffic != Traffic::compute) return lane(compute_lanes + (traffic == Traffic::upload ? 0 : 1));

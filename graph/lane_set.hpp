@@ -51,7 +51,7 @@ class LaneSet {
   const Policy policy_;
   const backend::StreamTiming timing_;
   std::atomic<bool> home_shared_{false};
-  std::mutex mutex_;
+  SpinLock lock_;
   std::array<std::shared_ptr<Lane>, compute_lanes + 2> lanes_;
   std::size_t turn_ = 0;
 };

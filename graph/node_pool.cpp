@@ -1,5 +1,6 @@
 #include "graph/node_pool.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <vector>
 
@@ -81,6 +82,11 @@ Command& NodePool::take() {
   Command* command = cache.current.first;
   if (command) {
     cache.current = {command->next_, cache.current.size - 1};
+    // A worker had these last, and a submission's time is long enough to get them back.
+    if (command->next_) command->next_->prefetch();
+    for (std::size_t line = 0; line < std::min<std::size_t>(command->room_bytes_, 256); line += 64) {
+      __builtin_prefetch(command->room_.get() + line, 1);
+    }
   } else {
     command = &new_flow_node();
   }

@@ -28,6 +28,7 @@ class PendingSet {
     auto kept = commands_.begin();
     for (auto it = begin(); it != end(); ++it) {
       if ((*it)->ended()) {
+        (*it)->prefetch();  // It is about to be recycled.
         dropped.push_back(std::move(*it));
       } else {
         *kept++ = std::move(*it);
@@ -60,6 +61,7 @@ class PendingSet {
   // Gives back a backlog that has drained, without waiting for the set to double.
   void drop_oldest(Dropped& dropped, std::size_t most) {
     for (; most > 0 && !empty() && commands_[oldest_]->ended(); --most) {
+      commands_[oldest_]->prefetch();
       dropped.push_back(std::move(commands_[oldest_++]));
     }
   }

@@ -31,9 +31,11 @@ void Coherence::apply(const Change& change) {
       holding.valid = holding.valid | (change.ranges & on_host);
       break;
   }
+  owned_ = holding.valid.bounds();
+  owner_ = serves_by_search(change.slot, owned_, true) ? std::optional(change.slot) : std::nullopt;
 }
 
-bool Coherence::serves(Slot slot, ByteRange range, bool writes) const {
+bool Coherence::serves_by_search(Slot slot, ByteRange range, bool writes) const {
   if (!allocated(slot) || !holdings_[slot].valid.contains(range)) return false;
   if (slot == linked_ && mapped_.overlaps(range)) return false;
   if (!writes) return true;

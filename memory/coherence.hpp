@@ -33,7 +33,9 @@ class Coherence {
   const RangeSet& mapped() const { return mapped_; }
 
   /// Whether `range` can be read in `slot`, or with `writes` written there, with no change at all.
-  bool serves(Slot slot, ByteRange range, bool writes) const;
+  bool serves(Slot slot, ByteRange range, bool writes) const {
+    return (slot == owner_ && owned_.contains(range)) || serves_by_search(slot, range, writes);
+  }
 
  private:
   struct Holding {
@@ -41,6 +43,11 @@ class Coherence {
     RangeSet valid;
   };
 
+  bool serves_by_search(Slot slot, ByteRange range, bool writes) const;
+
+  /// A range that one slot has to itself, which answers nearly every question in a run of commands.
+  std::optional<Slot> owner_;
+  ByteRange owned_;
   boost::container::small_vector<Holding, 2> holdings_;
   std::optional<Slot> linked_;
   RangeSet mapped_;

@@ -121,7 +121,7 @@ void Record::for_each_device_memory(const std::function<void(Site&, backend::Mem
 }
 
 void Record::submit(Command& command, std::span<const Requirement> requirements, Submission& submission) {
-  make_room(requirements, submission);
+  if (std::ranges::any_of(requirements, &Requirement::site)) make_room(requirements, submission);
   const Locks locks(requirements);
   for (const Requirement& requirement : requirements) requirement.record->recover(submission);
   for (const Requirement& requirement : requirements) requirement.record->prepare(requirement, submission);
@@ -208,6 +208,7 @@ void Record::order_after_arrivals(Command& command, Allocation& allocation, cons
     command.depend_on(*allocation.lifetime_event, reason, graph::OnFailure::skip);
     if (allocation.lifetime_event->succeeded()) submission.replace(allocation.lifetime_event, {});
   }
+  if (allocation.arrivals.empty()) return;
   std::erase_if(allocation.arrivals, [&](const Allocation::Arrival& arrival) {
     if (arrival.range.overlaps(reason.range))
       command.depend_on(*arrival.command, reason, graph::OnFailure::skip);

@@ -5,6 +5,7 @@ namespace sluice::memory {
 template <class Visit>
 void UseMap::for_each_overlapping(ByteRange range, Visit&& visit) {
   if (range.empty()) return;
+  if (segments_.size() == 1) return visit(segments_.begin()->second);
   for (auto it = segments_.upper_bound(range.begin);; ++it) {
     visit(it->second);
     if (it->first >= range.end) return;

@@ -17,15 +17,19 @@ inline void cpu_pause() {
 class SpinLock {
  public:
   void lock() {
-    while (held_.exchange(true, std::memory_order_acquire)) {
-      for (int spins = 0; held_.load(std::memory_order_relaxed); ++spins) {
-        spins < 64 ? cpu_pause() : std::this_thread::yield();
-      }
+    while (held_.exchange(true, std::memory_order_acquire)) [[unlikely]] {
+      await_release();
     }
   }
   void unlock() { held_.store(false, std::memory_order_release); }
 
  private:
+  [[gnu::noinline]] void await_release() const {
+    for (int spins = 0; held_.load(std::memory_order_relaxed); ++spins) {
+      spins < 64 ? cpu_pause() : std::this_thread::yield();
+    }
+  }
+
   std::atomic<bool> held_{false};
 };
 

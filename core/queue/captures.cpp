@@ -46,23 +46,40 @@ void check_placeholder(std::span<const std::byte> closure, std::span<const decla
        core.object->record().label());
 }
 
+[[gnu::noinline]] void check_word(std::span<const std::byte> closure, std::size_t offset,
+                                  std::span<const declared_access> accesses,
+                                  std::span<const sluice::memory::Requirement> requirements,
+                                  local_accessors locals) {
+  const auto identity = read_at<access_identity>(closure, offset);
+  if (identity.is(access_identity::kind::placeholder)) check_placeholder(closure, accesses, offset);
+  if (locals == local_accessors::refused && identity.is(access_identity::kind::local)) {
+    fail(errc::kernel_argument, "a local accessor needs a kernel with work-groups: use an nd_range");
+  }
+  const auto* address = read_at<const void*>(closure, offset);
+  for (std::size_t access = 0; address && access < accesses.size(); ++access) {
+    if (accesses[access].dead_address == address)
+      check_reference(closure, accesses, access, requirements[access]);
+  }
+}
+
 }  // namespace
 
 void check_captures(std::span<const std::byte> closure, std::span<const declared_access> accesses,
                     std::span<const sluice::memory::Requirement> requirements, local_accessors locals) {
+  // Every submission comes through here, and hardly any word deserves a second look.
+  std::uintptr_t lowest = UINTPTR_MAX;
+  std::uintptr_t highest = 0;
+  for (const declared_access& access : accesses) {
+    if (!access.dead_address) continue;
+    lowest = std::min(lowest, reinterpret_cast<std::uintptr_t>(access.dead_address));
+    highest = std::max(highest, reinterpret_cast<std::uintptr_t>(access.dead_address));
+  }
   for (std::size_t offset = 0; offset + word <= closure.size(); offset += word) {
     const auto identity = read_at<access_identity>(closure, offset);
-    if (identity.is(access_identity::kind::placeholder)) [[unlikely]] {
-      check_placeholder(closure, accesses, offset);
-    }
-    if (locals == local_accessors::refused && identity.is(access_identity::kind::local)) [[unlikely]] {
-      fail(errc::kernel_argument, "a local accessor needs a kernel with work-groups: use an nd_range");
-    }
-    const auto* address = read_at<const void*>(closure, offset);
-    for (std::size_t access = 0; address && access < accesses.size(); ++access) {
-      if (accesses[access].dead_address == address) [[unlikely]] {
-        check_reference(closure, accesses, access, requirements[access]);
-      }
+    if ((identity.bits() <= highest && identity.bits() >= lowest) ||
+        identity.is(access_identity::kind::placeholder) || identity.is(access_identity::kind::local))
+        [[unlikely]] {
+      check_word(closure, offset, accesses, requirements, locals);
     }
   }
 }

@@ -83,11 +83,13 @@ queue_impl::~queue_impl() {
 queue_impl::shard& queue_impl::own_shard() {
   std::atomic<shard*>& slot = shards_[in_order_ ? 0 : sluice::thread_number() % shards_.size()];
   shard* existing = slot.load(std::memory_order_acquire);
-  if (existing) [[likely]] {
-    return *existing;
-  }
+  return existing ? *existing : open_shard(slot);
+}
+
+[[gnu::noinline]] queue_impl::shard& queue_impl::open_shard(std::atomic<shard*>& slot) {
   auto made = std::make_unique<shard>();
   made->origin = new graph::Origin(errors_);
+  shard* existing = nullptr;
   return slot.compare_exchange_strong(existing, made.get()) ? *made.release() : *existing;
 }
 

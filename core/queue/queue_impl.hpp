@@ -74,6 +74,7 @@ class queue_impl {
   };
 
   shard& own_shard();
+  shard& open_shard(std::atomic<shard*>& slot);
   void wait_for_native_work(sluice::graph::SourceLocation where);
 
   device_impl& device_;
