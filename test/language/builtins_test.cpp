@@ -24,6 +24,7 @@ TEST(Builtins, TakeScalarsVecsSwizzlesAndMarrays) {
   EXPECT_ELEMENTS(sycl::sqrt(v.zyx()), 3, 2, 1);
   EXPECT_ELEMENTS(sycl::clamp(v, 2, 5.0F), 2, 4, 5);
   EXPECT_ELEMENTS(sycl::step(4, sycl::mhalf2(3, 4)), 0, 1);
+  EXPECT_ELEMENTS(sycl::smoothstep<sycl::float3>(2, 6, v), 0, 0.5, 1);
   EXPECT_ELEMENTS(sycl::ldexp(v, sycl::int3(1, 2, -1)), 2, 16, 4.5);
   EXPECT_ELEMENTS(sycl::pown(v, 2), 1, 16, 81);
   EXPECT_ELEMENTS(sycl::ilogb(v), 0, 2, 3);
@@ -37,10 +38,12 @@ TEST(Builtins, TakeScalarsVecsSwizzlesAndMarrays) {
 TEST(Builtins, KeepSinglePrecisionAndTakeWhatConvertsToANumber) {
   enum { three = 3 };
   float target = 4;
+  sycl::half narrow = 4;
   EXPECT_TRUE(is<float>(sycl::pow(2.0F, 2)));
   EXPECT_TRUE(is<double>(sycl::fmax(2.0F, 1.0)));
   EXPECT_TRUE(is<sycl::half>(sycl::exp(sycl::half(1))));
   EXPECT_TRUE(is<float>(sycl::sqrt(std::ref(target))));
+  EXPECT_TRUE(is<sycl::half>(sycl::sqrt(std::ref(narrow))));
   EXPECT_TRUE(is<sycl::half2>(sycl::nan(sycl::ushort2())));
   EXPECT_EQ(sycl::min(sycl::id<1>(7), three), 3U);
   EXPECT_EQ(sycl::max<float>(1, 2), 2.0F);

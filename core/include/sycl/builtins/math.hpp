@@ -83,6 +83,16 @@ V transform_and_store(const Pointer& out, Function function, const Sources&... s
 
 }  // namespace detail
 
+// For calls that name the template argument, which in these two is not the type of the first argument.
+template <typename NonScalar, detail::require<detail::has_elements<NonScalar>> = 0>
+detail::value_t<NonScalar> step(detail::element_t<NonScalar> edge, const detail::value_t<NonScalar>& x) {
+  return sycl::step(edge, x);
+}
+template <typename NonScalar, detail::require<detail::has_elements<NonScalar>> = 0>
+detail::value_t<NonScalar> smoothstep(detail::element_t<NonScalar> edge0, detail::element_t<NonScalar> edge1, const detail::value_t<NonScalar>& x) {
+  return sycl::smoothstep(edge0, edge1, x);
+}
+
 SLUICE_BUILTIN(nextafter, 2, floating_t, V, detail::math::nextafter(x...))
 SLUICE_BUILTIN(ilogb, 1, floating_t, detail::with_int_t<V>, detail::math::ilogb(detail::math::widen(x)...))
 

@@ -26,7 +26,7 @@ struct offers_all : offers<T>... {
   using offers<T>::as_number...;
 };
 using numbers = offers_all<char, signed char, unsigned char, short, unsigned short, int, unsigned, long,
-                           unsigned long, long long, unsigned long long, float, double>;
+                           unsigned long, long long, unsigned long long, half, float, double>;
 
 /// The scalar, vec or marray that an argument stands for.
 template <typename T, typename Elementwise = elementwise_t<T>, typename = void>
