@@ -86,7 +86,7 @@ class stream : public detail::property_interface<stream, detail::property_owner:
 
   friend const stream& operator<<(const stream& out, statement&& manipulator) {
     manipulator.apply_to(out);
-    return out;
+    return out;  // NOLINT(bugprone-return-const-ref-from-parameter): SYCL fixes the signature.
   }
   friend const stream& operator<<(const stream& out, const char* text) {
     while (text != nullptr && *text != '\0') {
@@ -96,7 +96,7 @@ class stream : public detail::property_interface<stream, detail::property_owner:
       }
       out.append(entry::text, packed);
     }
-    return out;
+    return out;  // NOLINT(bugprone-return-const-ref-from-parameter)
   }
   friend const stream& operator<<(const stream& out, const volatile void* pointer) {
     return out.append(entry::pointer, reinterpret_cast<std::uintptr_t>(pointer));

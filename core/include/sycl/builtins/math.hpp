@@ -89,7 +89,8 @@ detail::value_t<NonScalar> step(detail::element_t<NonScalar> edge, const detail:
   return sycl::step(edge, x);
 }
 template <typename NonScalar, detail::require<detail::has_elements<NonScalar>> = 0>
-detail::value_t<NonScalar> smoothstep(detail::element_t<NonScalar> edge0, detail::element_t<NonScalar> edge1, const detail::value_t<NonScalar>& x) {
+detail::value_t<NonScalar> smoothstep(detail::element_t<NonScalar> edge0, detail::element_t<NonScalar> edge1,
+                                      const detail::value_t<NonScalar>& x) {
   return sycl::smoothstep(edge0, edge1, x);
 }
 
