@@ -33,7 +33,7 @@ bool Lane::might_block(const Command& command) const {
 }
 
 void Lane::issue(Command& command, Cascade& cascade) {
-  if (issued_.load() % housekeeping_interval == 0 || full()) advance_oldest();
+  if (issued_.load() % housekeeping_interval == 0 || full()) advance_oldest(cascade);
   const bool blocks = !cascade.free_to_block() && might_block(command);
   {
     const std::lock_guard lock(lock_);
@@ -104,11 +104,13 @@ void Lane::enqueue(Command& command, Cascade& cascade) {
   if (crosses_lanes) {
     // Marking first keeps two lanes that need each other's markers from waiting for each other's stream.
     record_checkpoint();
-    if (FailureRef failure = order_after_predecessors(command)) {
+    if (FailureRef failure = order_after_predecessors(command))
       command.fail(std::move(failure), Outcome::failed);
-      command.pending_.store(1, std::memory_order_relaxed);
-      return cascade.signal(command);
-    }
+  }
+  command.inherit_failures();  // A predecessor may have failed while the command was deferred.
+  if (command.failure_) {
+    command.pending_.store(1, std::memory_order_relaxed);
+    return cascade.signal(command);
   }
   command.start();
 
@@ -186,12 +188,11 @@ std::shared_ptr<backend::Marker> Lane::marker_of(Command& command) {
   return command.extras_->marker;
 }
 
-void Lane::wait(Ticket ticket) {
-  if (const auto checkpoint = checkpoint_covering(ticket)) advance(*checkpoint, Patience::wait);
-}
-
-void Lane::poll(Ticket ticket) {
-  if (const auto checkpoint = checkpoint_covering(ticket)) advance(*checkpoint, Patience::poll);
+void Lane::advance_to(Ticket ticket, Patience patience) {
+  const std::shared_ptr<Lane> alive = shared_from_this();
+  Cascade cascade;
+  if (const auto checkpoint = checkpoint_covering(ticket)) advance(*checkpoint, patience, cascade);
+  cascade.drain();
 }
 
 void Lane::watch(Ticket ticket) {
@@ -211,12 +212,12 @@ void Lane::watch(Ticket ticket) {
         lane->watching_ = oldest <= lane->wanted_;
         if (!lane->watching_) return;
       }
-      lane->wait(oldest);
+      lane->advance_to(oldest, Patience::wait);
     }
   });
 }
 
-void Lane::advance_oldest() {
+void Lane::advance_oldest(Cascade& cascade) {
   for (;;) {
     Checkpoint oldest;
     {
@@ -224,12 +225,12 @@ void Lane::advance_oldest() {
       if (checkpoints_.empty()) return;
       oldest = checkpoints_.front();
     }
-    if (!advance(oldest, Patience::poll)) return;
+    if (!advance(oldest, Patience::poll, cascade)) return;
   }
 }
 
 // Retires the checkpoints up to `goal`. False if the device has not got there.
-bool Lane::advance(const Checkpoint& goal, Patience patience) {
+bool Lane::advance(const Checkpoint& goal, Patience patience, Cascade& cascade) {
   bool reached = true;
   const auto ask = [&](const Checkpoint& checkpoint, Patience how) {
     if (checkpoint.error) return checkpoint.error;
@@ -243,8 +244,6 @@ bool Lane::advance(const Checkpoint& goal, Patience patience) {
   const std::exception_ptr goal_error = ask(goal, patience);
   if (!reached) return false;
 
-  const std::shared_ptr<Lane> alive = shared_from_this();
-  Cascade cascade;
   while (retired_.load() < goal.ticket) {
     Checkpoint oldest;
     {
@@ -256,7 +255,6 @@ bool Lane::advance(const Checkpoint& goal, Patience patience) {
     const bool is_goal = oldest.ticket == goal.ticket;
     retire(oldest, is_goal ? goal_error : goal_error ? ask(oldest, Patience::wait) : oldest.error, cascade);
   }
-  cascade.drain();
   return true;
 }
 

@@ -28,9 +28,9 @@ class Lane : public std::enable_shared_from_this<Lane> {
   void issue(Command& command, Cascade& cascade);
 
   /// Ends the commands up to `command`, which has begun here, waiting for the device on this thread.
-  void wait(const Command& command) { wait(command.extras_->ticket); }
+  void wait(const Command& command) { advance_to(command.extras_->ticket, Patience::wait); }
   /// Ends the commands up to `ticket` if the device is done with them.
-  void poll(Ticket ticket);
+  void poll(Ticket ticket) { advance_to(ticket, Patience::poll); }
   /// Has a thread of the pool end the commands up to `ticket`.
   void watch(Ticket ticket);
 
@@ -60,9 +60,9 @@ class Lane : public std::enable_shared_from_this<Lane> {
 
   void record_checkpoint();
   std::optional<Checkpoint> checkpoint_covering(Ticket ticket);
-  void wait(Ticket ticket);
-  bool advance(const Checkpoint& goal, Patience patience);
-  void advance_oldest();
+  void advance_to(Ticket ticket, Patience patience);
+  bool advance(const Checkpoint& goal, Patience patience, Cascade& cascade);
+  void advance_oldest(Cascade& cascade);
   void retire(const Checkpoint& checkpoint, const std::exception_ptr& error, Cascade& cascade);
 
   std::shared_ptr<backend::Context> context_;

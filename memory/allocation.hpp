@@ -1,11 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <list>
 #include <memory>
 #include <vector>
 
 #include "graph/pending_set.hpp"
 #include "memory/site.hpp"
+#include "memory/submission.hpp"
 
 namespace sluice::memory {
 
@@ -19,6 +21,18 @@ struct Allocation {
   };
 
   graph::Place place() const { return site ? &site->device() : nullptr; }
+
+  void add_download(graph::Command& command, Submission& submission) {
+    while (!downloads.empty() && downloads.front()->succeeded()) {
+      submission.dropped().push_back(std::move(downloads.front()));
+      downloads.pop_front();
+    }
+    downloads.emplace_back(command);
+  }
+  void forget_downloads(Submission& submission) {
+    for (graph::PassiveRef& download : downloads) submission.dropped().push_back(std::move(download));
+    downloads.clear();
+  }
 
   /// Null for the host.
   std::shared_ptr<Site> site;
@@ -35,6 +49,8 @@ struct Allocation {
   graph::CommandRef lifetime_event;
   graph::CommandId alloca_id{};
   std::vector<Arrival> arrivals;
+  /// Copies from here that may yet fail, or have: then the data is still only here.
+  std::list<graph::PassiveRef> downloads;
   /// Not kept for the host, whose allocation is never evicted.
   graph::PendingSet users;
   /// Whether its device's budget counts it now, and whether it has ever been evicted.

@@ -91,7 +91,8 @@ void Budget::evict_all_idle(backend::Kind kind) {
   }
 }
 
-void Budget::admit(Record& record, Allocation& allocation, graph::Command* alloca_command) {
+void Budget::admit(Record& record, Allocation& allocation, graph::Command* alloca_command,
+                   Submission& submission) {
   const auto follow = [&](graph::Command& earlier) {
     const graph::EdgeReason reason{
         graph::EdgeReason::Cause::memory, graph::AccessMode::discard, record.id(), {}};
@@ -102,27 +103,40 @@ void Budget::admit(Record& record, Allocation& allocation, graph::Command* alloc
   tenants_[&allocation] = {record.weak_from_this(), record.bytes()};
   used_ += record.bytes();
 
-  bool waits = waiting_for_room_ && !waiting_for_room_->ended();
+  drop_ended(submission);
+  bool waits = static_cast<bool>(waiting_for_room_);
   if (waits) follow(*waiting_for_room_);
-  while (!departures_.empty() && (departures_.front().release->ended() || used_ + departing_ > capacity_)) {
-    if (!departures_.front().release->ended()) {
-      follow(*departures_.front().release);
-      waits = true;
-    }
-    departing_ -= departures_.front().bytes;
-    departures_.pop_front();
+  for (; !departures_.empty() && used_ + departing_ > capacity_; drop_oldest_departure(submission)) {
+    follow(*departures_.front().release);
+    waits = true;
   }
-  if (waits && alloca_command) waiting_for_room_ = graph::PassiveRef(*alloca_command);
+  if (waits && alloca_command) {
+    submission.dropped().push_back(std::exchange(waiting_for_room_, graph::PassiveRef(*alloca_command)));
+  }
 }
 
-void Budget::dismiss(Allocation& allocation, graph::Command* release) {
+void Budget::dismiss(Allocation& allocation, graph::Command* release, Submission& submission) {
   const std::lock_guard lock(mutex_);
   allocation.budgeted = false;
   const std::size_t bytes = tenants_.extract(&allocation).mapped().bytes;
   used_ -= bytes;
+  drop_ended(submission);
   if (!release) return;
   departures_.push_back({graph::PassiveRef(*release), bytes});
   departing_ += bytes;
+}
+
+void Budget::drop_oldest_departure(Submission& submission) {
+  departing_ -= departures_.front().bytes;
+  submission.dropped().push_back(std::move(departures_.front().release));
+  departures_.pop_front();
+}
+
+// A command keeps its queue's handler and context alive, and a budget lasts as long as the process.
+void Budget::drop_ended(Submission& submission) {
+  if (waiting_for_room_ && waiting_for_room_->ended())
+    submission.dropped().push_back(std::move(waiting_for_room_));
+  while (!departures_.empty() && departures_.front().release->ended()) drop_oldest_departure(submission);
 }
 
 void Budget::charge(std::size_t bytes) {

@@ -37,9 +37,9 @@ class Budget {
   static void evict_all_idle(backend::Kind kind);
 
   /// Counts an allocation, and orders its alloca (if any) after the releases that make room for it.
-  void admit(Record& record, Allocation& allocation, graph::Command* alloca_command);
+  void admit(Record& record, Allocation& allocation, graph::Command* alloca_command, Submission& submission);
   /// Stops counting an allocation once `release` (if any) has run.
-  void dismiss(Allocation& allocation, graph::Command* release);
+  void dismiss(Allocation& allocation, graph::Command* release, Submission& submission);
 
   /// Counts memory that cannot be evicted: device USM.
   void charge(std::size_t bytes);
@@ -63,6 +63,8 @@ class Budget {
   Budget(std::size_t total, std::size_t capacity) : total_(total), capacity_(capacity) {}
 
   bool fits(std::size_t bytes);
+  void drop_oldest_departure(Submission& submission);
+  void drop_ended(Submission& submission);
   std::vector<Candidate> least_recently_used();
 
   const std::size_t total_;

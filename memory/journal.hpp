@@ -22,8 +22,13 @@ class Journal {
   void plan(graph::Command& command, Change change, Submission& submission) {
     while (!entries_.empty() && entries_.front().command->succeeded()) confirm_oldest(submission);
     planned_.apply(change);
+    if (change.kind == Change::Kind::release) ++releases_;
     entries_.push_back({graph::PassiveRef(command), std::move(change)});
   }
+
+  /// Whether the plan counts on a release that is not known to have succeeded.
+  bool awaits_release() const { return releases_ != 0; }
+  bool newest_is_unfinished() const { return !entries_.empty() && !entries_.back().command->ended(); }
 
   template <class Visit>
   void for_each_command(Visit&& visit) const {
@@ -45,6 +50,7 @@ class Journal {
   void confirm_oldest(Submission& submission) {
     Entry& oldest = entries_.front();
     if (oldest.command->succeeded()) confirmed_.apply(oldest.change);
+    if (oldest.change.kind == Change::Kind::release) --releases_;
     submission.dropped().push_back(std::move(oldest.command));
     entries_.pop_front();
   }
@@ -53,6 +59,7 @@ class Journal {
   /// As of the oldest entry.
   Coherence confirmed_;
   std::list<Entry> entries_;
+  std::size_t releases_ = 0;
 };
 
 }  // namespace sluice::memory

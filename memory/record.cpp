@@ -130,7 +130,7 @@ void Record::submit(Command& command, std::span<const Requirement> requirements,
     requirement.record->add_use(command, requirement, submission);
 }
 
-void Record::make_room(std::span<const Requirement> requirements, Submission& submission) {
+Record::Shortfall Record::shortfall(std::span<const Requirement> requirements) {
   Site* site = nullptr;
   std::size_t needed = 0;
   std::size_t missing = 0;
@@ -149,14 +149,18 @@ void Record::make_room(std::span<const Requirement> requirements, Submission& su
     needed += record.bytes_;
     if (!present) missing += record.bytes_;
   }
-  if (missing == 0) return;
-
-  if (needed > site->budget().total()) {
+  if (missing != 0 && needed > site->budget().total()) {
     throw backend::Error(
         backend::Fault::out_of_memory,
         fmt::format("the command group needs {} bytes of buffers and images at once, and {} has {}", needed,
                     site->device().info().name, site->budget().total()));
   }
+  return {site, missing};
+}
+
+void Record::make_room(std::span<const Requirement> requirements, Submission& submission) {
+  const auto [site, missing] = shortfall(requirements);
+  if (missing == 0) return;
   const auto required = [&](const Record& record) {
     return std::ranges::find(requirements, &record, &Requirement::record) != requirements.end();
   };
@@ -176,15 +180,10 @@ void Record::add_use(Command& command, const Requirement& requirement, Submissio
     uses_.order_after_readers(command, reason);
     uses_.set_writer(command, extent, submission);
     written_.store(true, std::memory_order_relaxed);
-    // Transfers count as readers, so whoever follows this writer follows them too.
-    for (Allocation* other : allocations_) {
-      std::erase_if(other->arrivals, [&](const Allocation::Arrival& arrival) {
-        if (!extent.contains(arrival.range)) return false;
-        submission.dropped().emplace_back(*arrival.command);
-        return true;
-      });
-    }
-    if (!planned().serves(slot, requirement.box.bounds(), true) && requirement.box.bytes() != 0) {
+    absorb_arrivals(command, requirement, reason, submission);
+    // If an eviction is skipped, the copy that it leaves behind must be known to be stale.
+    const bool changes = !planned().serves(slot, requirement.box.bounds(), true) || journal_.awaits_release();
+    if (changes && requirement.box.bytes() != 0) {
       journal_.plan(command, {Change::Kind::write, slot, RangeSet(requirement.box)}, submission);
       changed = true;
     }
@@ -199,6 +198,24 @@ void Record::add_use(Command& command, const Requirement& requirement, Submissio
     observer->access_declared(command.id(), id_, requirement.mode, requirement.box.bounds(),
                               requirement.where);
     if (changed) report_allocations();
+  }
+}
+
+// Transfers count as readers, so whoever follows this writer follows them too. Unless it overwrites all that
+// one was to bring, it has to pass on that one's failure as well.
+void Record::absorb_arrivals(Command& writer, const Requirement& requirement, const EdgeReason& reason,
+                             Submission& submission) {
+  const auto absorbed = [&](const Allocation::Arrival& arrival) {
+    if (!requirement.extent.contains(arrival.range)) return false;
+    const ByteRange bounds = requirement.box.bounds();
+    if (requirement.box.bytes() != bounds.size() || !bounds.contains(arrival.range)) {
+      writer.depend_on(*arrival.command, reason, graph::OnFailure::skip);
+    }
+    submission.dropped().emplace_back(*arrival.command);
+    return true;
+  };
+  for (Allocation* allocation : allocations_) {
+    if (!allocation->arrivals.empty()) std::erase_if(allocation->arrivals, absorbed);
   }
 }
 
@@ -219,6 +236,7 @@ void Record::order_after_arrivals(Command& command, Allocation& allocation, cons
 }
 
 Record::Condition Record::condition(graph::Epoch epoch) {
+  if (journal_.newest_is_unfinished()) return {.changing = true};
   Condition found;
   const auto inspect = [&](Command& command) {
     if (!command.ended()) {
@@ -253,12 +271,13 @@ void Record::undo_failures(Submission& submission) {
     Allocation& allocation = *allocations_[slot];
     for (Allocation::Arrival& arrival : allocation.arrivals) submission.replace(arrival.command, {});
     allocation.arrivals.clear();
+    allocation.forget_downloads(submission);
     const graph::CommandRef& event = allocation.lifetime_event;
     if (event && event->ended()) submission.replace(allocation.lifetime_event, {});
     if (allocation.budgeted && !planned().allocated(slot))
-      allocation.site->budget().dismiss(allocation, nullptr);
+      allocation.site->budget().dismiss(allocation, nullptr, submission);
     if (!allocation.budgeted && allocation.evicted && planned().allocated(slot)) {
-      allocation.site->budget().admit(*this, allocation, nullptr);
+      allocation.site->budget().admit(*this, allocation, nullptr, submission);
     }
   }
   report_allocations();

@@ -77,6 +77,9 @@ class Record : public std::enable_shared_from_this<Record> {
   static void submit(graph::Command& command, std::span<const Requirement> requirements,
                      Submission& submission);
 
+  /// Throws as submit would.
+  static void check_fit(std::span<const Requirement> requirements) { shortfall(requirements); }
+
   /// Writes back what only this allocation holds, and releases it. Returns the release, or null if the
   /// allocation is gone or `when` rules it out.
   graph::CommandRef evict(Allocation& allocation, Eviction when, Submission& submission);
@@ -109,6 +112,13 @@ class Record : public std::enable_shared_from_this<Record> {
     bool untold = false;
   };
 
+  struct Shortfall {
+    Site* site;
+    /// The bytes that are not allocated there yet.
+    std::size_t missing;
+  };
+
+  static Shortfall shortfall(std::span<const Requirement> requirements);
   static void make_room(std::span<const Requirement> requirements, Submission& submission);
 
   // The rest need the lock. Planning is in record_transfers.cpp.
@@ -119,6 +129,8 @@ class Record : public std::enable_shared_from_this<Record> {
   void recover(Submission& submission);
   void undo_failures(Submission& submission);
   void add_use(graph::Command& command, const Requirement& requirement, Submission& submission);
+  void absorb_arrivals(graph::Command& writer, const Requirement& requirement,
+                       const graph::EdgeReason& reason, Submission& submission);
   void order_after_arrivals(graph::Command& command, Allocation& allocation, const graph::EdgeReason& reason,
                             Submission& submission);
   void report_allocations() const;

@@ -26,6 +26,7 @@ void Record::prepare(const Requirement& requirement, Submission& submission) {
     return;
   }
   allocate(slot, submission);
+  uses_.split_at(requirement.extent);
   const RangeSet wanted(requirement.box);
   if (slot == host_slot) {
     bring_to_host(wanted, requirement.mode, requirement.mode, submission);
@@ -45,13 +46,17 @@ void Record::allocate(Slot slot, Submission& submission) {
   CommandRef command = submission.create(links ? CommandKind::linked_alloca : CommandKind::alloca_);
   if (links) {
     command->emplace_work<LinkWork>(*this, allocation);
+    // Linking memory that is not aligned for the device may have to ask the device.
+    const std::size_t alignment = allocation.site->device().info().base_alignment_bytes;
+    if (reinterpret_cast<std::uintptr_t>(host_.data) % alignment != 0) command->run_on_own_thread();
   } else {
     command->emplace_work<AllocateWork>(*this, allocation);
     if (allocation.site) command->run_on_own_thread();
   }
   submission.enter(*command);
   order_after_arrivals(*command, links ? host_allocation_ : allocation, reason, submission);
-  if (allocation.site && !links) allocation.site->budget().admit(*this, allocation, command.get());
+  if (allocation.site && !links)
+    allocation.site->budget().admit(*this, allocation, command.get(), submission);
 
   journal_.plan(*command, {links ? Change::Kind::link : Change::Kind::allocate, slot, {}}, submission);
   allocation.alloca_id = command->id();
@@ -111,8 +116,9 @@ void Record::transfer(Change change, Slot device_slot, AccessMode cause, Submiss
   order_after_arrivals(*command, host_allocation_, reason, submission);
   order_after_arrivals(*command, device, reason, submission);
 
-  uses_.add_reader(*command, bounds, submission);
+  uses_.add_transfer(*command, bounds, submission);
   device.users.add(*command, submission.dropped());
+  if (copies && to_host && device.budgeted) device.add_download(*command, submission);
   journal_.plan(*command, std::move(change), submission);
   (to_host ? host_allocation_ : device).arrivals.push_back({std::move(command), bounds});
 }
@@ -128,7 +134,7 @@ CommandRef Record::release(Slot slot, Submission& submission) {
   if (allocation.lifetime_event) command->depend_on(*allocation.lifetime_event, reason, OnFailure::run);
   for (const graph::PassiveRef& user : allocation.users) command->depend_on(*user, reason, OnFailure::run);
   allocation.users.clear(submission.dropped());
-  if (allocation.budgeted) allocation.site->budget().dismiss(allocation, command.get());
+  if (allocation.budgeted) allocation.site->budget().dismiss(allocation, command.get(), submission);
   return command;
 }
 
@@ -154,8 +160,10 @@ CommandRef Record::evict(Allocation& allocation, Eviction when, Submission& subm
   bring_to_host(only_here, AccessMode::read, AccessMode::read, submission);
   CommandRef command = release(slot, submission);
   // If the data has not reached the host after all, this allocation must stay.
-  const EdgeReason reason{EdgeReason::Cause::memory, AccessMode::read, id_, planned().valid(slot).bounds()};
-  order_after_arrivals(*command, host_allocation_, reason, submission);
+  const EdgeReason reason{EdgeReason::Cause::memory, AccessMode::read, id_, {0, bytes_}};
+  for (const graph::PassiveRef& download : allocation.downloads)
+    command->depend_on(*download, reason, OnFailure::skip);
+  allocation.forget_downloads(submission);
 
   journal_.plan(*command, {Change::Kind::release, slot, {}}, submission);
   allocation.evicted = true;

@@ -41,8 +41,11 @@ void UseMap::order_after_readers(graph::Command& command, const graph::EdgeReaso
 }
 
 void UseMap::add_reader(graph::Command& command, ByteRange range, Submission& submission) {
-  if (range.empty()) return;
-  isolate(range);
+  split_at(range);
+  add_transfer(command, range, submission);
+}
+
+void UseMap::add_transfer(graph::Command& command, ByteRange range, Submission& submission) {
   for_each_overlapping(range, [&](Segment& segment) { segment.readers.add(command, submission.dropped()); });
 }
 

@@ -18,6 +18,12 @@ class UseMap {
   void order_after_readers(graph::Command& command, const graph::EdgeReason& reason);
 
   void add_reader(graph::Command& command, ByteRange range, Submission& submission);
+  /// A reader that cuts no segment, as only a writer joins them again.
+  void add_transfer(graph::Command& command, ByteRange range, Submission& submission);
+  /// Keeps the transfers for one sub-buffer apart from the commands on others.
+  void split_at(ByteRange extent) {
+    if (!extent.empty()) isolate(extent);
+  }
   void set_writer(graph::Command& command, ByteRange range, Submission& submission);
 
   template <class Visit>

@@ -45,6 +45,10 @@ graph::CommandRef executable_graph::replay(queue_impl& queue, std::span<const gr
                                            graph::SourceLocation where) {
   check_queue(queue);
   const auto pinned = pin_objects();
+  // Nothing may be refused once the first stage is in.
+  for (std::size_t later = 1; later < stages_.size(); ++later) {
+    translating_errors([&] { sluice::memory::Record::check_fit(stages_[later]->requirements()); });
+  }
   boost::container::small_vector<graph::CommandRef, 4> commands;
   graph::PassiveRef replaced;
   const sluice::ObservedSubmission observed(graph::Submission::command_group);

@@ -118,10 +118,10 @@ memory_object::~memory_object() {
 
   // Memory whose shared_ptr the application has dropped is the runtime's alone.
   const bool abandoned = shared_source_.use_count() == 1;
-  const bool borrowed = source_.data && record_->host_data() == source_.data && !abandoned;
+  const bool has_host_data = source_.data && !abandoned;
   if (!write_back_ || !record_->written() || (abandoned && final_.address == source_.data)) final_ = {};
   const bool sends = final_.address || final_.write;
-  if (!borrowed && !sends && !adopted_at_) {
+  if (!has_host_data && !sends && !adopted_at_) {
     retire(std::move(record_));
     return;
   }

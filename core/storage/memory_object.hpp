@@ -52,7 +52,7 @@ class memory_object : public std::enable_shared_from_this<memory_object> {
   memory_object(description facts, host_source source);
   memory_object(const memory_object&) = delete;
   memory_object& operator=(const memory_object&) = delete;
-  /// Blocks if the application's memory is in use, or there is something to write back.
+  /// Blocks if it was made with the application's memory, or there is something to write back.
   ~memory_object();
 
   /// Before any access: the content is in the application's own allocation, and goes back there at the end.

@@ -54,6 +54,17 @@ TEST(Buffer, SendsItsResultWhereFinalDataPoints) {
   EXPECT_THAT(home, ElementsAre(1, 2));
 }
 
+TEST(Buffer, MadeWithConstDataWaitsForItsCommandsAsItDies) {
+  sycl::queue queue;
+  const std::vector<int> source(1 << 16, 1);
+  sycl::event last;
+  {
+    Ints buffer(source);
+    for (int i = 0; i < 100; ++i) last = increment(queue, buffer);
+  }
+  EXPECT_TRUE(complete(last));
+}
+
 TEST(Buffer, ThatWasOnlyReadWritesNothingBack) {
   const std::vector<int> source{1};
   int target = 7;

@@ -117,6 +117,53 @@ TEST_F(Failures, OfAWriteBackForEvictionKeepTheDeviceCopy) {
   EXPECT_THAT(content(first), Each(7));
 }
 
+TEST_F(Failures, OfATransferAreNotHiddenByALaterWriteToPartOfIt) {
+  Ints input(home);
+  Ints output(64);
+  fill(queue, output, 0).wait();
+  model.failing = ModelDevice::Call::copy;
+  queue.submit([&](sycl::handler& group) { sycl::accessor(input, group, sycl::read_only); });
+  queue.submit([&](sycl::handler& group) {
+    const sycl::accessor first(input, group, 1, sycl::write_only_host_task);
+    group.host_task([first] { first[0] = 1; });
+  });
+  copy(queue, input, output);
+  queue.wait_and_throw();
+  EXPECT_THAT(content(output), Each(0));
+}
+
+TEST_F(Failures, OfADownloadForAnotherWriterKeepTheDeviceCopyFromEviction) {
+  ModelDevice& small = ModelDevice::make(ModelDevice::Kind::discrete, 64 * sizeof(int));
+  sycl::queue cramped = queue_on(small, errors.handler());
+  sycl::queue on_host(errors.handler());
+  Ints first(64);
+  Ints second(64);
+  fill(cramped, first, 7).wait();
+  small.failing = ModelDevice::Call::copy;
+  increment(on_host, first).wait();
+  fill(cramped, second, 8).wait();
+  on_host.throw_asynchronous();
+  cramped.throw_asynchronous();
+  EXPECT_THAT(content(first), Each(7));
+}
+
+TEST_F(Failures, OfAnEvictionDoNotBringStaleDataBack) {
+  ModelDevice& small = ModelDevice::make(ModelDevice::Kind::discrete, 64 * sizeof(int));
+  sycl::queue cramped = queue_on(small, errors.handler());
+  Ints victim(64);
+  Ints front(victim, 0, 32);
+  Ints back(victim, 32, 32);
+  Ints other(64);
+  fill(cramped, victim, 7);
+  content(back);
+  small.failing = ModelDevice::Call::copy;
+  fill(cramped, other, 8).wait();
+  sycl::host_accessor(back, sycl::read_write)[0] = 9;
+  cramped.wait_and_throw();
+  copy(cramped, back, front);
+  EXPECT_EQ(content(front)[0], 9);
+}
+
 TEST_F(Failures, OfAHostTaskStopNothing) {
   Ints buffer(home);
   queue.submit([&](sycl::handler& group) {
