@@ -23,6 +23,16 @@ TEST_F(Kernels, RangesOfAnySizeVisitEachIndexOnce) {
   }
 }
 
+TEST_F(Kernels, ARangeThatFillsAGpuManyTimesVisitsEachIndexOnce) {
+  if (!queue().get_device().is_gpu() ||
+      queue().get_device().get_info<sycl::info::device::max_compute_units>() < 32)
+    GTEST_SKIP() << "needs a large GPU";
+  constexpr std::size_t size = 20'000'003;
+  int* data = filled<int>(size + 1);
+  queue().parallel_for(size, Increment{data});
+  EXPECT_EQ(mismatches(data, size + 1, [](std::size_t i) { return i < size ? 1 : 0; }), 0);
+}
+
 TEST_F(Kernels, ItemsKnowTheirPlaceInThreeDimensions) {
   for (const sycl::range<3> extent : {sycl::range<3>(3, 5, 67), sycl::range<3>(70'001, 1, 2)}) {
     auto* data = filled<std::size_t>(extent.size());

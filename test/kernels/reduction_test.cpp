@@ -47,6 +47,18 @@ TEST_F(Kernels, ASpanIsReducedByElement) {
   EXPECT_EQ(download(histogram, 5), (std::vector{2526, 2526, 2526, 2526, 1}));
 }
 
+TEST_F(Kernels, ARecordedReductionAddsUpAgainInEachReplay) {
+  int* count = filled<int>(1);
+  sycl::ext::oneapi::experimental::command_graph graph(queue().get_context(), queue().get_device());
+  graph.begin_recording(queue());
+  queue().parallel_for(sycl::range<1>(50'000), sycl::reduction(count, sycl::plus<>()),
+                       [](sycl::id<1>, auto& total) { ++total; });
+  graph.end_recording();
+  const auto counting = graph.finalize();
+  for (int replay = 0; replay < 3; ++replay) queue().ext_oneapi_graph(counting);
+  EXPECT_EQ(fetch(count), 150'000);
+}
+
 struct Bounds {
   int low;
   int high;

@@ -17,7 +17,7 @@ using sycl::detail::code_image;
 using sycl::detail::image_stage;
 
 void set_llvm_options(Target target) {
-  std::vector<const char*> options{"sluice-c++"};
+  std::vector<const char*> options{"sluice-c++", "-disable-auto-upgrade-debug-info"};
   if (target == Target::ptx) {
     options.push_back("-nvvm-reflect-add=__CUDA_PREC_SQRT=1");
   } else {
@@ -105,8 +105,8 @@ DeviceBackend::DeviceBackend(const Toolchain& toolchain, Target target, Temporar
       temporary_(temporary),
       machine_(make_machine(toolchain, target)) {}
 
-Images DeviceBackend::compile(std::string_view bitcode) {
-  const Module module = parse_bitcode(bitcode);
+Images DeviceBackend::compile(std::string_view ir) {
+  const Module module = parse_module(ir);
   std::vector<std::string> exported;
   for (Value* function : functions_of(module)) {
     const llvm::Linkage linkage = llvm::GetLinkage(function);
@@ -122,7 +122,7 @@ Images DeviceBackend::compile(std::string_view bitcode) {
 }
 
 Images DeviceBackend::link(std::string_view kernels, const std::vector<std::string_view>& functions) {
-  const Module module = parse_bitcode(kernels);
+  const Module module = parse_module(kernels);
   // External functions call each other, in any order of objects.
   const auto undefined = [&] {
     std::set<std::string> names;
@@ -185,6 +185,7 @@ void DeviceBackend::run_passes(const Module& module, const char* passes) const {
 void DeviceBackend::optimize(const Module& module) const {
   const Values kernels = kernels_of(module);
   internalize(module, {kernels.begin(), kernels.end()});
+  run_passes(module, "globaldce");
   keep_variables_opaque(module);
   mark_for_inlining(module);
   run_passes(module, target_ == Target::ptx ? "default<O3>" : "default<O2>");

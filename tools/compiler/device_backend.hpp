@@ -13,13 +13,13 @@ namespace sluice::compiler {
 
 using Images = std::vector<sycl::detail::code_image>;
 
-/// Turns bitcode into images for one target. It sets LLVM's global options: make one in a process.
+/// Turns LLVM's IR into images for one target. It sets LLVM's global options: make one in a process.
 class DeviceBackend {
  public:
   DeviceBackend(const Toolchain& toolchain, Target target, TemporaryFolder& temporary);
 
   /// The images of a translation unit. Prints errors at the user's lines and throws, if there are any.
-  Images compile(std::string_view bitcode);
+  Images compile(std::string_view ir);
   /// Completes unlinked kernels with the external functions of the whole program.
   Images link(std::string_view kernels, const std::vector<std::string_view>& functions);
 

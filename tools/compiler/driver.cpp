@@ -153,7 +153,8 @@ bool Driver::uses_sycl(const Argument& source) {
 }
 
 Images Driver::device_pass(const Argument& source, Target target) {
-  const fs::path bitcode = temporary_.file(".bc");
+  // As text: a vtable brings host code along, for which clang writes bitcode that cannot be read back.
+  const fs::path ir = temporary_.file(".ll");
   Arguments options{"-gline-tables-only", "-fdebug-compilation-dir=.", "-U_FORTIFY_SOURCE"};
   // These builtins become intrinsics with two results, which no C function can stand in for.
   for (const char* name : {"frexp", "frexpf", "modf", "modff", "sincos", "sincosf"}) {
@@ -162,7 +163,7 @@ Images Driver::device_pass(const Argument& source, Target target) {
   }
   options = toolchain_.device_compiler(target) + lenient_options() + command_.device_options() +
             sycl_options() + options;
-  const Arguments output{"-c", "-emit-llvm", "-o", bitcode};
+  const Arguments output{"-S", "-emit-llvm", "-o", ir};
   const fs::path log = temporary_.file(".log");
   bool compiled = compiler::run(options + source.spelled() + output, log);
   if (!compiled && read_file(log).find("SYCL_EXTERNAL") != std::string::npos) {
@@ -177,7 +178,7 @@ Images Driver::device_pass(const Argument& source, Target target) {
     fmt::print(stderr, "{}", read_file(log));
     throw Failure("");
   }
-  return DeviceBackend(toolchain_, target, temporary_).compile(read_file(bitcode));
+  return DeviceBackend(toolchain_, target, temporary_).compile(read_file(ir));
 }
 
 Images Driver::for_each_target(const std::set<Target>& targets, const std::function<Images(Target)>& work) {

@@ -26,12 +26,13 @@ void append_list(Values& values, Value* first, const Next& next) {
 
 }  // namespace
 
-Module parse_bitcode(std::string_view bitcode) {
-  llvm::Buffer* buffer = buffer_of(bitcode);
+Module parse_module(std::string_view ir) {
+  llvm::Buffer* buffer = buffer_of(ir);
   llvm::Module* module = nullptr;
-  const bool failed = llvm::ParseBitcodeInContext2(context(), buffer, &module) != 0;
+  char* error = nullptr;
+  const bool failed = llvm::ParseIRInContext2(context(), buffer, &module, &error) != 0;
   llvm::DisposeMemoryBuffer(buffer);
-  if (failed) throw Failure("LLVM cannot read the device code");
+  if (failed) throw Failure(std::string("LLVM cannot read the device code: ") + error);
   return Module(module);
 }
 

@@ -18,7 +18,8 @@ struct ModuleDeleter {
 };
 using Module = std::unique_ptr<llvm::Module, ModuleDeleter>;
 
-Module parse_bitcode(std::string_view bitcode);
+/// From bitcode or text.
+Module parse_module(std::string_view ir);
 std::string bitcode_of(const Module& module);
 /// Adds the definitions of `library` that `module` needs.
 void link_needed(const Module& module, std::string_view library);

@@ -75,7 +75,7 @@ SLUICE_LLVM(GetBufferStart, const char*(Buffer*));
 SLUICE_LLVM(GetBufferSize, std::size_t(Buffer*));
 SLUICE_LLVM(DisposeMemoryBuffer, void(Buffer*));
 
-SLUICE_LLVM(ParseBitcodeInContext2, int(Context*, Buffer*, Module**));
+SLUICE_LLVM(ParseIRInContext2, int(Context*, Buffer*, Module**, char**));
 SLUICE_LLVM(GetBitcodeModuleInContext2, int(Context*, Buffer*, Module**));
 SLUICE_LLVM(WriteBitcodeToMemoryBuffer, Buffer*(Module*));
 SLUICE_LLVM(CloneModule, Module*(Module*));
