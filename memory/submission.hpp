@@ -27,6 +27,8 @@ class Submission {
     to_arm_.emplace_back(command);
   }
 
+  std::span<const graph::PassiveRef> entered() const { return {to_arm_.data(), to_arm_.size()}; }
+
   graph::PendingSet::Dropped& dropped() { return dropped_; }
   void replace(graph::CommandRef& holder, graph::CommandRef successor) {
     if (holder) unwatched_.push_back(std::move(holder));

@@ -24,7 +24,7 @@ ClContext::ClContext(ContextReference context, Platform& platform, std::vector<D
     : Wrapper(std::move(context), platform, std::move(devices)), usm_(handle(), this->devices()) {}
 
 cl_sampler ClContext::sampler(const Sampler& sampler) {
-  const std::lock_guard lock(sampler_mutex_);
+  const std::lock_guard lock(mutex_);
   SamplerReference& native = samplers_[{sampler.addressing, sampler.filter, sampler.normalized}];
   if (!native) {
     const cl_filter_mode filter =
@@ -44,6 +44,13 @@ QueueReference ClContext::create_queue(const Device& device, cl_command_queue_pr
   return queue;
 }
 
+cl_command_queue ClContext::own_queue(const Device& device) {
+  const std::lock_guard lock(mutex_);
+  QueueReference& queue = own_queues_[&device];
+  if (!queue) queue = create_queue(device, 0);
+  return queue.get();
+}
+
 std::unique_ptr<Stream> ClContext::do_create_stream(Device& device, StreamTiming timing) {
   return std::make_unique<ClStream>(
       create_queue(device, timing == StreamTiming::on ? CL_QUEUE_PROFILING_ENABLE : 0), *this, device);
@@ -57,8 +64,7 @@ std::unique_ptr<Memory> ClContext::wrap(MemReference buffer, const Device& devic
     if (storage.host && storage.host == align_up(storage.host, device.info().base_alignment_bytes)) {
       storage.address = storage.host;
     } else {
-      std::call_once(probe_queue_made_, [&] { probe_queue_ = create_queue(device, 0); });
-      storage.address = locate_in_process(probe_queue_.get(), buffer.get());
+      storage.address = locate_in_process(own_queue(device), buffer.get());
     }
     storage.is_svm = device.info().usm.system;
   }
@@ -67,7 +73,10 @@ std::unique_ptr<Memory> ClContext::wrap(MemReference buffer, const Device& devic
 
 std::unique_ptr<Memory> ClContext::do_allocate(Device& device, std::size_t bytes) {
   if (own(device).addressing() != BufferAddressing::svm) {
-    return wrap(create_buffer(handle(), device, 0, bytes, nullptr), device, {.bytes = bytes});
+    MemReference buffer = create_buffer(handle(), device, 0, bytes, nullptr);
+    if (device.info().type != DeviceType::cpu)
+      place_on_device(own_queue(device), buffer.get(), device, bytes);
+    return wrap(std::move(buffer), device, {.bytes = bytes});
   }
   check_allocation_size(bytes, device);
   SvmStorage svm(usm_.allocate_buffer_storage(device, bytes), {&usm_});

@@ -32,6 +32,8 @@ class ClContext final : public Wrapper<Context, ContextReference> {
   void do_free_usm(UsmKind, void* pointer) override { usm_.free(pointer); }
 
   QueueReference create_queue(const Device& device, cl_command_queue_properties properties) const;
+  /// For the commands that making a buffer takes.
+  cl_command_queue own_queue(const Device& device);
   /// Finds the buffer's address too, on a device that runs in this process.
   std::unique_ptr<Memory> wrap(MemReference buffer, const Device& device, ClBuffer::Storage storage);
   /// Takes a reference to an object of the application, which must belong to this context.
@@ -39,9 +41,8 @@ class ClContext final : public Wrapper<Context, ContextReference> {
   NativeReference adopt(NativeHandle handle, GetInfo get_info, cl_uint context_key, const char* type) const;
 
   Usm usm_;
-  std::once_flag probe_queue_made_;
-  QueueReference probe_queue_;
-  std::mutex sampler_mutex_;
+  std::mutex mutex_;
+  std::map<const Device*, QueueReference> own_queues_;
   std::map<std::tuple<Sampler::Addressing, Sampler::Filter, bool>, SamplerReference> samplers_;
 };
 

@@ -24,10 +24,17 @@ class ClDevice final : public Device {
   const DeviceInfo& info() const override { return info_; }
 
   BufferAddressing addressing() const { return addressing_; }
+  /// Whether kernels reach all memory of their context without being told of it. NVIDIA's do, and an
+  /// allocation that a queued kernel was told of could not be freed.
+  bool reaches_all_memory() const {
+    return addressing_ == BufferAddressing::in_process || info_.vendor_id == nvidia;
+  }
   bool has_svm(cl_device_svm_capabilities capability) const { return (svm_ & capability) != 0; }
   bool has_intel_usm() const { return has_extension("cl_intel_unified_shared_memory"); }
 
  private:
+  static constexpr std::uint32_t nvidia = 0x10de;
+
   template <class T>
   T ask(cl_device_info key) const {
     return query<T>(clGetDeviceInfo, id_, key);

@@ -82,6 +82,14 @@ ImageLayout describe(cl_mem image) {
           .type = from_native(channel_types, format.image_channel_data_type, "the cl_mem's channel type")};
 }
 
+void place_on_device(cl_command_queue queue, cl_mem buffer, const Device& device, std::size_t bytes) {
+  constexpr cl_uchar zero = 0;
+  cl_int status = clEnqueueFillBuffer(queue, buffer, &zero, 1, 0, 1, 0, nullptr, nullptr);
+  if (status == CL_SUCCESS) status = clFinish(queue);
+  if (status == CL_OUT_OF_RESOURCES) status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  check(status, "placing a buffer of {} bytes on {}", bytes, device.info().name);
+}
+
 std::byte* locate_in_process(cl_command_queue queue, cl_mem buffer) {
   // In its copy of a native kernel's arguments, the driver replaces each cl_mem with a pointer to its
   // storage.

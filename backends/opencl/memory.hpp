@@ -58,6 +58,10 @@ MemReference create_image(cl_context context, const Device& device, const ImageL
 
 ImageLayout describe(cl_mem image);
 
+/// Drivers put off allocating a new buffer until its first use. This is that use, so that a full device says
+/// so now, and so that several queues never race to be the first. Waits for the queue.
+void place_on_device(cl_command_queue queue, cl_mem buffer, const Device& device, std::size_t bytes);
+
 /// Where a device with BufferAddressing::in_process keeps a buffer. Waits for the queue.
 std::byte* locate_in_process(cl_command_queue queue, cl_mem buffer);
 

@@ -48,6 +48,10 @@ Usm::Usm(cl_context context, std::span<Device* const> devices)
   }
 }
 
+Usm::~Usm() {
+  if (placeholder_) clSVMFree(context_, placeholder_);
+}
+
 void* Usm::allocate(UsmKind kind, const Device& device, std::size_t bytes, std::size_t alignment) {
   check_usm_kind(kind, device);
   check_allocation_size(std::max(bytes, alignment), device);
@@ -163,13 +167,15 @@ void Usm::expose_to(cl_kernel kernel, std::uint64_t& exposed) {
   for (const auto& [base, allocation] : allocations_) {
     if (allocation.source == Source::svm) pointers.push_back(base);
   }
+  // A list that has become empty must still replace the one before, and older drivers refuse an empty one.
+  if (pointers.empty() && generation_ > 1) {
+    if (!placeholder_) placeholder_ = clSVMAlloc(context_, CL_MEM_READ_WRITE, driver_alignment, 0);
+    pointers.push_back(placeholder_);
+  }
   if (!pointers.empty()) {
     check(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, pointers.size() * sizeof(void*),
                               pointers.data()),
           "clSetKernelExecInfo with {} SVM allocations", pointers.size());
-  } else if (generation_ > 1) {
-    // Drivers older than the rule that allows an empty list refuse it.
-    clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, 0, nullptr);
   }
   exposed = generation_;
 }

@@ -26,6 +26,7 @@ struct BufferPlace {
 class Usm {
  public:
   Usm(cl_context context, std::span<Device* const> devices);
+  ~Usm();
 
   void* allocate(UsmKind kind, const Device& device, std::size_t bytes, std::size_t alignment);
   /// Coarse-grained SVM, over which a cl_mem can be made.
@@ -73,6 +74,7 @@ class Usm {
   bool has_svm_;
   std::mutex mutex_;
   Allocations allocations_;
+  void* placeholder_ = nullptr;
   /// Changes with the set of SVM allocations.
   std::atomic<std::uint64_t> generation_{1};
 };

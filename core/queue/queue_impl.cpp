@@ -131,6 +131,11 @@ void queue_impl::enter(graph::Command& command, std::span<const sluice::memory::
     }
     submission.replace(own.last, graph::CommandRef(command));
   }
+  // A transfer on another lane can be seen to end, or to fail, later than the command that needed it.
+  for (const graph::PassiveRef& entered : submission.entered()) {
+    if (entered.get() != &command && entered->route() == graph::Route::device)
+      own.pending.add(*entered, submission.dropped());
+  }
   own.pending.add(command, submission.dropped());
 }
 

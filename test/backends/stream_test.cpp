@@ -137,6 +137,30 @@ TEST_F(DeviceContract, AStreamWaitsForALongKernelInAnother) {
   EXPECT_EQ(read<unsigned>(MemoryAddress{state.memory, 0}, 1)[0], churned(1, long_churn) + 5);
 }
 
+TEST_F(DeviceContract, AnUploadSeesWhatAQueuedDownloadWritesToPageableMemory) {
+  const MemoryArgument state = counting(1);
+  const MemoryArgument result = counting(2);
+  write(MemoryAddress{state.memory, 0}, std::vector{1U});
+  const auto other = context->create_stream(*device, StreamTiming::off);
+  Bytes relay(4);
+  launch("churn", line_of(1), {state, by_value(long_churn)});
+  stream->copy({.from = MemoryAddress{state.memory, 0}, .to = HostAddress{relay.data()}, .row_bytes = 4});
+  other->wait_for(stream->mark());
+  other->copy({.from = HostAddress{relay.data()}, .to = MemoryAddress{result.memory, 0}, .row_bytes = 4});
+  stream->copy({.from = HostAddress{relay.data()}, .to = MemoryAddress{result.memory, 4}, .row_bytes = 4});
+  other->finish();
+  EXPECT_THAT(read<unsigned>(MemoryAddress{result.memory, 0}, 2), testing::Each(churned(1, long_churn)));
+}
+
+TEST_F(DeviceContract, AKernelLaunchesAgainOnceAllUsmIsFreed) {
+  const MemoryArgument values = counting(4);
+  void* unrelated = context->allocate_usm(UsmKind::device, device, 64, 1);
+  launch("add", line_of(4), {values, by_value(1)});
+  context->free_usm(UsmKind::device, unrelated);
+  launch("add", line_of(4), {values, by_value(1)});
+  EXPECT_EQ(read_ints(values), count_from(2, 4));
+}
+
 TEST_F(DeviceContract, TimingLeavesOutTheWaitForEarlierWork) {
   const MemoryArgument state = counting(1);
   const auto timed = context->create_stream(*device, StreamTiming::on);

@@ -89,12 +89,14 @@ class CudaApi final : public NativeApiOf<cu> {
     const cuda::Current current(native_);
     return sycl::make_queue<cu>(stream_.emplace(cuda::create_stream(native_)).get(), context_);
   }
-  sycl::buffer<int> buffer(const Ints& content, const sycl::event& available) override {
+  void write_buffer(const Ints& content) override {
     const cuda::Current current(native_);
     CUdeviceptr memory = 0;
     cu_ok(driver.cuMemAlloc(&memory, content.size() * sizeof(int)));
     copy_now(memory_.emplace(native_, memory).get(), cuda::device_pointer(content.data()), content.size());
-    return sycl::make_buffer<cu, int>(memory, context_, available);
+  }
+  sycl::buffer<int> buffer(const sycl::event& available) override {
+    return sycl::make_buffer<cu, int>(memory_->get(), context_, available);
   }
   Image image() override {
     const cuda::Current current(native_);

@@ -87,9 +87,10 @@ class NativeApi {
 
   /// SYCL objects around handles that the application makes and keeps.
   virtual sycl::queue queue() = 0;
-  virtual sycl::buffer<int> buffer(const Ints& content, const sycl::event& available) = 0;
+  virtual sycl::buffer<int> buffer(const sycl::event& available) = 0;
   virtual Image image() = 0;
-  /// What the memory of the last such buffer holds.
+  /// Allocates and reads the memory that buffer() is around.
+  virtual void write_buffer(const Ints& content) = 0;
   virtual Ints read_buffer(std::size_t count) = 0;
 
   /// Out through get_native, and in again through make_*.

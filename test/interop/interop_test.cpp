@@ -97,10 +97,13 @@ TEST_F(Interop, AQueuesWaitCoversWhatWasPutOnItsNativeQueue) {
 }
 
 TEST_F(Interop, AnEventAroundANativeOneHoldsBackCommandsOnAnyDevice) {
+  // Before the gate, which on CUDA holds up the loading of modules too.
+  add_kernel = build_kernel(context, "add");
+  native->write_buffer(count_from(0, 8));
   const std::unique_ptr<Gate> gate = native->gate();
   const sycl::event opened = gate->as_event();
   EXPECT_EQ(opened.get_backend(), device.get_backend());
-  sycl::buffer<int> adopted = native->buffer(count_from(0, 8), opened);
+  sycl::buffer<int> adopted = native->buffer(opened);
   sycl::queue host;
   const sycl::event on_host = host.single_task(opened, [] {});
   const sycl::event on_device = add(queue, adopted, 1);
@@ -112,9 +115,10 @@ TEST_F(Interop, AnEventAroundANativeOneHoldsBackCommandsOnAnyDevice) {
 }
 
 TEST_F(Interop, ABufferAroundNativeMemoryLeavesItsResultThere) {
+  native->write_buffer(count_from(0, 128));
   {
     sycl::queue adopted_queue = native->queue();
-    sycl::buffer<int> adopted = native->buffer(count_from(0, 128), {});
+    sycl::buffer<int> adopted = native->buffer({});
     EXPECT_TRUE(adopted_queue.get_device() == device);
     ASSERT_EQ(adopted.size(), 128U);
     add(adopted_queue, adopted, 2);

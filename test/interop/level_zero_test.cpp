@@ -70,9 +70,11 @@ class ZeApi final : public NativeApiOf<ze> {
     EXPECT_EQ(std::get<ze_command_queue_handle_t>(sycl::get_native<ze>(adopted)), made);
     return adopted;
   }
-  sycl::buffer<int> buffer(const Ints& content, const sycl::event& available) override {
+  void write_buffer(const Ints& content) override {
     memory_ = natives_.device_ints(content.size());
     copy_now(memory_, content.data(), content.size());
+  }
+  sycl::buffer<int> buffer(const sycl::event& available) override {
     return sycl::make_buffer<ze, int>({memory_, ownership::keep}, context_, available);
   }
   Image image() override {

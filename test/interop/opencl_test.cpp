@@ -79,9 +79,11 @@ class ClApi final : public NativeApiOf<ocl> {
     if (!made) made = clCreateCommandQueueWithProperties(native_.get(), device, nullptr, nullptr);
     return sycl::make_queue<ocl>(ClOwner<cl_command_queue>(made, clReleaseCommandQueue).get(), context_);
   }
-  sycl::buffer<int> buffer(const Ints& content, const sycl::event& available) override {
+  void write_buffer(const Ints& content) override {
     memory_.reset(clCreateBuffer(native_.get(), CL_MEM_COPY_HOST_PTR, content.size() * sizeof(int),
                                  const_cast<int*>(content.data()), nullptr));
+  }
+  sycl::buffer<int> buffer(const sycl::event& available) override {
     return sycl::make_buffer<ocl, int>(memory_.get(), context_, available);
   }
   Image image() override {
