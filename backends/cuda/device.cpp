@@ -133,6 +133,7 @@ DriverContext& CudaDevice::primary() {
     CUcontext context = nullptr;
     check(driver.cuDevicePrimaryCtxRetain(&context, handle_), "cuDevicePrimaryCtxRetain on {}", info_.name);
     primary_ = std::make_unique<DriverContext>(context, *this, Ownership::application);
+    if (this == platform_.devices().front()) default_context = context;
   });
   return *primary_;
 }

@@ -35,6 +35,7 @@ Fault fault_of(CUresult status) {
 }  // namespace
 
 Driver driver;
+std::atomic<CUcontext> default_context{nullptr};
 
 void load_driver() {
   void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);

@@ -3,6 +3,7 @@
 #include <cuda.h>
 #include <fmt/core.h>
 
+#include <atomic>
 #include <string_view>
 #include <utility>
 
@@ -17,7 +18,7 @@ namespace sluice::backend::cuda {
 #define SLUICE_CUDA_FUNCTIONS(X)                                                                            \
   X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString)                                     \
   X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem)         \
-  X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxGetState) X(cuCtxGetCurrent)                              \
+  X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxGetState) X(cuCtxGetCurrent) X(cuCtxSetCurrent)           \
   X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice) X(cuCtxDestroy)                                  \
   X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamWaitEvent) X(cuStreamGetCtx)        \
   X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize)                 \
@@ -70,12 +71,25 @@ inline CUcontext current_context() {
   return context;
 }
 
-/// Makes a context current for a scope, and leaves the thread as the application had it.
-/// A failure to do so shows in the calls that follow.
+/// The primary context of the first device, once it has been retained.
+[[gnu::visibility("hidden")]] extern std::atomic<CUcontext> default_context;
+
+/// Makes a context current for a scope, and then gives the thread its own back. A failure to do so shows in
+/// the calls that follow.
+///
+/// Switching adds a sixth to a launch. So a thread that has no context keeps the default one, which is what
+/// the CUDA runtime would give it too.
 class Current {
  public:
-  explicit Current(CUcontext context)
-      : pushed_(current_context() != context && driver.cuCtxPushCurrent(context) == CUDA_SUCCESS) {}
+  explicit Current(CUcontext context) {
+    CUcontext present = current_context();
+    if (present == context) return;
+    if (!present && context == default_context.load(std::memory_order_relaxed)) {
+      driver.cuCtxSetCurrent(context);
+    } else {
+      pushed_ = driver.cuCtxPushCurrent(context) == CUDA_SUCCESS;
+    }
+  }
   Current(const Current&) = delete;
   Current& operator=(const Current&) = delete;
   ~Current() {
@@ -84,7 +98,7 @@ class Current {
   }
 
  private:
-  bool pushed_;
+  bool pushed_ = false;
 };
 
 /// A handle of one context. If it is the runtime's, the driver's function `destroy` ends it.

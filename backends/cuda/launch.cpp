@@ -47,7 +47,7 @@ Shape shape_of(const Grid& grid, const KernelInfo& kernel, const CudaDevice& dev
 void CudaStream::do_launch(const Launch& launch) {
   const CudaKernel::Function& function = static_cast<const CudaKernel*>(launch.kernel)->on(device());
   const KernelInfo& kernel = function.info;
-  const Shape shape = shape_of(launch.grid, kernel, own(device()));
+  const auto [grid, block] = shape_of(launch.grid, kernel, own(device()));
   const std::size_t count = launch.arguments.size();
   // The driver reads as many parameters as the kernel has, each at its full size, whatever it was given.
   if (kernel.argument_count) check_argument_count(count, *kernel.argument_count, kernel.name);
@@ -86,17 +86,10 @@ void CudaStream::do_launch(const Launch& launch) {
     parameters_[index] = const_cast<std::byte*>(parameter.data());
   }
 
-  const auto enqueue = [&] {
-    return driver.cuLaunchKernel(function.handle, shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0],
-                                 shape.block[1], shape.block[2], local_bytes, stream_.get(),
-                                 parameters_.data(), nullptr);
-  };
-  // Switching contexts adds an eighth to a launch. On a thread that has none, newer drivers use the stream's.
-  const bool try_without_context = launches_without_context_ && !current_context();
-  if (try_without_context && enqueue() == CUDA_SUCCESS) return;
   const Current current(driver_context_.handle());
-  check(enqueue(), "cuLaunchKernel of {} on {}", kernel.name, device().info().name);
-  if (try_without_context) launches_without_context_ = false;
+  check(driver.cuLaunchKernel(function.handle, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                              local_bytes, stream_.get(), parameters_.data(), nullptr),
+        "cuLaunchKernel of {} on {}", kernel.name, device().info().name);
 }
 
 }  // namespace sluice::backend::cuda

@@ -49,8 +49,6 @@ class CudaStream final : public Stream {
   /// An operation that needs the host, as one on pageable memory does, spoils a capture and is left out.
   enum class Capture { off, on, spoiled };
   Capture capture_ = Capture::off;
-  /// Until the driver shows otherwise.
-  bool launches_without_context_ = true;
 
   // Kept between launches, so that a launch allocates nothing.
   union Scalar {

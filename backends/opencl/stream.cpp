@@ -96,7 +96,22 @@ void ClStream::enqueue(const char* name, const Subject& subject, const Function&
   check(clFlush(handle()), "clFlush on {}", device().info().name);
 }
 
+// NVIDIA's driver does the host's half of a transfer outside the queue's order: it reads pageable memory when
+// the upload is enqueued, whatever is still to be written there. So such transfers have the queue to
+// themselves.
+template <class Transfer>
+void ClStream::with_host_memory(const Transfer& transfer) {
+  if (stages_transfers()) finish();
+  transfer();
+  if (stages_transfers()) finish();
+}
+
 void ClStream::do_copy(const Copy& copy) {
+  if (!may_block(copy)) return enqueue_copy(copy);
+  with_host_memory([&] { enqueue_copy(copy); });
+}
+
+void ClStream::enqueue_copy(const Copy& copy) {
   if (copy.row_bytes == 0 || copy.rows == 0) return;
   auto from = buffer_place(copy.from);
   auto to = buffer_place(copy.to);
@@ -116,7 +131,7 @@ void ClStream::do_copy(const Copy& copy) {
   Copy rectangle = copy;
   rectangle.rows = is_rectangle ? copy.rows - 1 : 0;
   if (is_rectangle) copy_at_once(rectangle);
-  for (std::size_t row = rectangle.rows; row < copy.rows; ++row) do_copy(row_of(copy, row));
+  for (std::size_t row = rectangle.rows; row < copy.rows; ++row) enqueue_copy(row_of(copy, row));
 }
 
 void ClStream::copy_buffers(const Copy& copy, BufferPlace from, BufferPlace to) {
@@ -219,19 +234,23 @@ void ClStream::do_unmap(Memory& linked, ByteRange range) {
 
 void ClStream::do_write_image(Memory& image, const std::byte* host) {
   const auto& target = static_cast<ClImage&>(image);
-  enqueue("clEnqueueWriteImage", std::monostate{}, [&](Enqueue call) {
-    return clEnqueueWriteImage(call.queue, target.handle(), CL_FALSE, no_offset.data(),
-                               target.layout().extent.data(), target.layout().row_pitch, target.slice_pitch(),
-                               host, call.wait_count, call.wait_list, call.event);
+  with_host_memory([&] {
+    enqueue("clEnqueueWriteImage", std::monostate{}, [&](Enqueue call) {
+      return clEnqueueWriteImage(call.queue, target.handle(), CL_FALSE, no_offset.data(),
+                                 target.layout().extent.data(), target.layout().row_pitch,
+                                 target.slice_pitch(), host, call.wait_count, call.wait_list, call.event);
+    });
   });
 }
 
 void ClStream::do_read_image(Memory& image, std::byte* host) {
   const auto& source = static_cast<ClImage&>(image);
-  enqueue("clEnqueueReadImage", std::monostate{}, [&](Enqueue call) {
-    return clEnqueueReadImage(call.queue, source.handle(), CL_FALSE, no_offset.data(),
-                              source.layout().extent.data(), source.layout().row_pitch, source.slice_pitch(),
-                              host, call.wait_count, call.wait_list, call.event);
+  with_host_memory([&] {
+    enqueue("clEnqueueReadImage", std::monostate{}, [&](Enqueue call) {
+      return clEnqueueReadImage(call.queue, source.handle(), CL_FALSE, no_offset.data(),
+                                source.layout().extent.data(), source.layout().row_pitch,
+                                source.slice_pitch(), host, call.wait_count, call.wait_list, call.event);
+    });
   });
 }
 
@@ -275,10 +294,14 @@ void ClStream::note_native_work() {
   check(clFlush(handle()), "clFlush on {}", device().info().name);
 }
 
+bool ClStream::stages_transfers() const {
+  return device().info().type != DeviceType::cpu && !device().info().shares_host_memory;
+}
+
 bool ClStream::may_block(const Copy& copy) const {
   const bool pageable =
       std::holds_alternative<HostAddress>(copy.from) || std::holds_alternative<HostAddress>(copy.to);
-  return pageable && device().info().type != DeviceType::cpu;
+  return pageable && stages_transfers();
 }
 
 // GPU drivers feed a ring of about a thousand commands, and wait when it is full.

@@ -47,6 +47,10 @@ class ClStream final : public Wrapper<Stream, QueueReference> {
   std::shared_ptr<Marker> do_mark() override;
   void do_wait_for(const std::shared_ptr<Marker>& marker) override;
 
+  bool stages_transfers() const;
+  template <class Transfer>
+  void with_host_memory(const Transfer& transfer);
+  void enqueue_copy(const Copy& copy);
   void copy_buffers(const Copy& copy, BufferPlace from, BufferPlace to);
   void read_buffer(const Copy& copy, BufferPlace from);
   void write_buffer(const Copy& copy, BufferPlace to);

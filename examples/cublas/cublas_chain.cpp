@@ -15,7 +15,6 @@
 namespace {
 
 constexpr auto cuda = sycl::backend::ext_oneapi_cuda;
-constexpr int length = 4096;
 constexpr int calls = 2000;
 constexpr int rounds = 9;
 
@@ -24,7 +23,7 @@ void check(cublasStatus_t status) {
 }
 
 /// y += x
-void add(cublasHandle_t blas, const float* x, float* y) {
+void add(cublasHandle_t blas, int length, const float* x, float* y) {
   const float one = 1;
   check(cublasSaxpy(blas, length, &one, x, 1, y, 1));
 }
@@ -34,7 +33,8 @@ void add(sycl::queue& queue, cublasHandle_t blas, sycl::buffer<float>& x, sycl::
     const sycl::accessor in{x, handler, sycl::read_only};
     const sycl::accessor sum{y, handler};
     handler.ext_codeplay_enqueue_native_command([=](const sycl::interop_handle& interop) {
-      add(blas, reinterpret_cast<const float*>(interop.get_native_mem<cuda>(in)),
+      add(blas, static_cast<int>(sum.size()),
+          reinterpret_cast<const float*>(interop.get_native_mem<cuda>(in)),
           reinterpret_cast<float*>(interop.get_native_mem<cuda>(sum)));
     });
   });
@@ -51,6 +51,32 @@ double microseconds_a_call(Call call, Wait wait) {
 double median(std::vector<double> times) {
   std::sort(times.begin(), times.end());
   return times[times.size() / 2];
+}
+
+/// True if the result is right.
+bool compare(sycl::queue& queue, cublasHandle_t blas, cudaStream_t stream, int length) {
+  const std::vector<float> ones(length, 1);
+  sycl::buffer<float> x{ones.begin(), ones.end()};
+  sycl::buffer<float> y{ones.begin(), ones.end()};
+  float* plain = sycl::malloc_device<float>(2 * ones.size(), queue);
+  queue.fill(plain, 1.0F, 2 * ones.size()).wait();
+
+  std::vector<double> direct;
+  std::vector<double> through_sycl;
+  for (int round = 0; round < rounds; ++round) {
+    direct.push_back(microseconds_a_call([&] { add(blas, length, plain, plain + length); },
+                                         [&] { cudaStreamSynchronize(stream); }));
+    through_sycl.push_back(
+        microseconds_a_call([&] { add(queue, blas, x, y); }, [&] { queue.wait_and_throw(); }));
+  }
+  sycl::free(plain, queue);
+
+  const sycl::host_accessor sums{y, sycl::read_only};
+  const bool right = std::count(sums.begin(), sums.end(), static_cast<float>(1 + rounds * calls)) == length;
+  std::printf("saxpy of %8d floats is %s: %6.2f us directly, %6.2f us as a native command, %.2f times\n",
+              length, right ? "right" : "WRONG", median(direct), median(through_sycl),
+              median(through_sycl) / median(direct));
+  return right;
 }
 
 }  // namespace
@@ -72,28 +98,9 @@ int main() {
   check(cublasCreate(&blas));
   check(cublasSetStream(blas, stream));
 
-  const std::vector<float> ones(length, 1);
-  sycl::buffer<float> x{ones.begin(), ones.end()};
-  sycl::buffer<float> y{ones.begin(), ones.end()};
-  float* plain = sycl::malloc_device<float>(2 * std::size_t{length}, queue);
-  queue.fill(plain, 1.0F, 2 * std::size_t{length}).wait();
-
-  std::vector<double> direct;
-  std::vector<double> through_sycl;
-  for (int round = 0; round < rounds; ++round) {
-    direct.push_back(microseconds_a_call([&] { add(blas, plain, plain + length); },
-                                         [&] { cudaStreamSynchronize(stream); }));
-    through_sycl.push_back(
-        microseconds_a_call([&] { add(queue, blas, x, y); }, [&] { queue.wait_and_throw(); }));
-  }
-  sycl::free(plain, queue);
+  std::printf("cuBLAS on %s\n", device.get_info<sycl::info::device::name>().c_str());
+  // The first chain is as fast as the host can enqueue it, and the second as the device can run it.
+  const bool right = compare(queue, blas, stream, 1 << 12) && compare(queue, blas, stream, 1 << 23);
   cublasDestroy(blas);
-
-  const sycl::host_accessor sums{y, sycl::read_only};
-  const bool right = std::count(sums.begin(), sums.end(), static_cast<float>(1 + rounds * calls)) == length;
-  std::printf("cuBLAS on %s: the result is %s\n", device.get_info<sycl::info::device::name>().c_str(),
-              right ? "right" : "WRONG");
-  std::printf("a call takes %.2f us directly and %.2f us as a native command: %.2f times\n", median(direct),
-              median(through_sycl), median(through_sycl) / median(direct));
   return right ? 0 : 1;
 }

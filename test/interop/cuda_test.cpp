@@ -157,7 +157,8 @@ TEST_F(CudaInterop, TheThreadsOwnContextSurvivesAndCanBeAdopted) {
     EXPECT_EQ(content_of(result), count_from(2, 64));
   };
   work(queue);
-  EXPECT_EQ(cuda::current_context(), nullptr);
+  CUcontext before = cuda::current_context();
+  EXPECT_THAT(before, testing::AnyOf(nullptr, sycl::get_native<cu>(context)));
 
   CUcontext own = nullptr;
   call_driver("cuCtxCreate_v2", &own, 0U, sycl::get_native<cu>(device));
@@ -170,7 +171,7 @@ TEST_F(CudaInterop, TheThreadsOwnContextSurvivesAndCanBeAdopted) {
   sycl::queue in_own{adopted, device};
   add_kernel = build_kernel(adopted, "add");
   work(in_own);
-  EXPECT_EQ(cuda::current_context(), nullptr);
+  EXPECT_EQ(cuda::current_context(), before);
 }
 
 }  // namespace interop_test
