@@ -190,13 +190,12 @@ constexpr element_t<Value>* append(element_t<Value>* position, const Argument& a
 }
 
 /// The aliases such as float4, as `F(name, element type)`.
-#define SLUICE_ALIASED_ELEMENTS(F)                                                                        \
-  F(char, std::int8_t)                                                                                    \
-  F(uchar, std::uint8_t)                                                                                  \
-  F(short, std::int16_t)                                                                                  \
-  F(ushort, std::uint16_t)                                                                                \
-  F(int, std::int32_t) F(uint, std::uint32_t) F(long, std::int64_t) F(ulong, std::uint64_t) F(half, half) \
-      F(float, float) F(double, double)
+// clang-format off
+#define SLUICE_ALIASED_ELEMENTS(F)                                                              \
+  F(char, std::int8_t) F(uchar, std::uint8_t) F(short, std::int16_t) F(ushort, std::uint16_t)   \
+  F(int, std::int32_t) F(uint, std::uint32_t) F(long, std::int64_t) F(ulong, std::uint64_t)     \
+  F(half, half) F(float, float) F(double, double)
+// clang-format on
 #define SLUICE_SIZED_ALIASES(name, array, T) \
   using name##2 = array<T, 2>;               \
   using name##3 = array<T, 3>;               \
