@@ -73,8 +73,11 @@ void Cascade::dispatch(Command& command) {
       if (command.holds_.fetch_sub(1, std::memory_order_acq_rel) == 1) command.end(*this);
       return;
     case Route::worker:
-      if (!keep(command)) command.executor_->spawn(command);
-      return;
+      if (keep(command)) return;
+      if (own_route_ == Route::worker) return command.executor_->spawn(command);
+      return command.executor_->hand_over(command, own_route_ == Route::own_thread
+                                                       ? Executor::Urgency::at_once
+                                                       : Executor::Urgency::more_may_follow);
     case Route::own_thread:
       if (keep(command)) return;
       return ThreadPool::instance().post([first = &command] {

@@ -202,6 +202,7 @@ class Command {
   friend class Reference;
   friend class Cascade;
   friend class FlowNode;
+  friend class Handoff;
   friend class Lane;
   friend class LaneSet;
   friend class NodePool;
@@ -270,7 +271,7 @@ class Command {
   Work* work_ = nullptr;
   Executor* executor_ = nullptr;
   FailureRef failure_;
-  /// Links the command into a cascade's ready list, or the pool.
+  /// Links the command into a cascade's ready list, a handoff, or the pool.
   Command* next_ = nullptr;
   boost::container::small_vector<Successor, 2> successors_;
   Predecessors predecessors_;

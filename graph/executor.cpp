@@ -24,6 +24,8 @@ namespace flow = tbb::flow;
 constexpr std::chrono::microseconds tick{1000};
 constexpr int ticks_until_dormant = 50;
 
+constexpr Timestamp handoff_patience_ns = 3000;
+
 /// A concurrency that marks an executor in the application's arena.
 constexpr int application_arena = 0;
 
@@ -203,16 +205,28 @@ void Executor::spawn(Command& command) {
   running.put(command);
 }
 
+void Executor::hand_over(Command& command, Urgency urgency) {
+  if (!handoff_.offer(command)) return spawn(command);
+  if (urgency == Urgency::at_once) handoff_.hurry();
+}
+
 void Executor::run_chain(Command& first) {
   started_.fetch_add(1);
   auto* waiter = static_cast<Waiter*>(Guest::current());
-  for (Command* command = &first; command; command = Cascade::run(*command)) {
+  for (Command* command = &first; command;) {
     // Somebody else's kernel may take any time, so a waiter gives its slot to the stand-in instead.
     if (waiter && (waiter->done() || !waiter->needs(*command))) {
       waiter->leave();
       return spawn(*command);
     }
+    command = Cascade::run(*command);
+    if (!command && !waiter) command = linger();
   }
+}
+
+Command* Executor::linger() {
+  if (slots_.load(std::memory_order_relaxed) == 1) return nullptr;  // The submitter may need this CPU.
+  return handoff_.linger([this] { return has_queued(); }, [this](Command& other) { spawn(other); });
 }
 
 bool Executor::take_slot() {
@@ -224,6 +238,10 @@ bool Executor::take_slot() {
 }
 
 void Executor::help(Waiter& waiter) {
+  // Entering the arena costs more than a lingering worker needs for a small command.
+  if (handoff_.hurry()) {
+    for (const Timestamp end = now() + handoff_patience_ns; !waiter.done() && now() < end;) cpu_pause();
+  }
   if (waiter.done() || !take_slot()) return;
   if (Arena* running = arena_.load()) running->host(waiter);
   leave_slot();

@@ -7,9 +7,10 @@
 #include <mutex>
 #include <thread>
 
+#include "graph/handoff.hpp"
+
 namespace sluice::graph {
 
-class Command;
 class Waiter;
 
 /// Which of the application's TBB workers may run a queue's kernels. Negative numbers leave it to TBB.
@@ -45,7 +46,12 @@ class Executor {
   /// Only while no command is pending. Shared executors start again when they are next used.
   static void stop_all();
 
+  /// As a task, for any thread of the arena.
   void spawn(Command& command);
+
+  enum class Urgency { more_may_follow, at_once };
+  /// From outside the arena: to a lingering worker if there is one.
+  void hand_over(Command& command, Urgency urgency);
 
   /// Runs the commands that `waiter` needs, never the application's tasks, until its wait is over or it
   /// had better sleep.
@@ -63,6 +69,7 @@ class Executor {
   Arena& arena();
   void stop();
   void run_chain(Command& first);
+  Command* linger();
   bool take_slot();
   void leave_slot() { guests_.fetch_sub(1, std::memory_order_release); }
   bool has_queued() const { return spawned_.load() != started_.load(); }
@@ -76,6 +83,8 @@ class Executor {
   alignas(64) std::atomic<std::uint64_t> started_{0};
   alignas(64) std::atomic<int> guests_{0};
   std::atomic<int> workers_{0};
+
+  Handoff handoff_;
 
   std::mutex mutex_;
   std::condition_variable call_;
