@@ -24,8 +24,6 @@ namespace flow = tbb::flow;
 constexpr std::chrono::microseconds tick{1000};
 constexpr int ticks_until_dormant = 50;
 
-constexpr Timestamp handoff_patience_ns = 3000;
-
 /// A concurrency that marks an executor in the application's arena.
 constexpr int application_arena = 0;
 
@@ -77,12 +75,12 @@ class Executor::Arena final : private tbb::task_scheduler_observer {
     std::fegetenv(&callers);
     std::fesetenv(FE_DFL_ENV);
     context_.capture_fp_settings();
+    arena_->execute([&] { graph_ = std::make_unique<flow::graph>(context_); });
     std::fesetenv(&callers);
 
-    arena_->execute([&] { graph_ = std::make_unique<flow::graph>(context_); });
     node_ = std::make_unique<Node>(*graph_, flow::unlimited, [&executor](Command* command) {
+      executor.started_.fetch_add(1);
       executor.run_chain(*command);
-      fesetmode(FE_DFL_MODE);  // TBB undoes its own change of mode, but would not notice a kernel's.
       return flow::continue_msg{};
     });
     executor_.slots_.store(arena_->max_concurrency());
@@ -103,18 +101,29 @@ class Executor::Arena final : private tbb::task_scheduler_observer {
     arena_->execute([&] {
       // If a worker took the last slot first, TBB runs this on another thread, which must not wait.
       if (std::this_thread::get_id() != caller) return;
-      tbb::task_group_context isolated(tbb::task_group_context::isolated);
-      tbb::task_group group(isolated);
-      GroupExit exit(group);
-      waiter.leave_by(exit);
       Guest* outer = std::exchange(Guest::current(), &waiter);
-      group.wait();
+      if (Command* offered = executor_.handoff_.take_back([&](Command& other) { executor_.spawn(other); })) {
+        femode_t callers;
+        fegetmode(&callers);
+        fesetmode(FE_DFL_MODE);
+        executor_.run_chain(*offered);
+        fesetmode(&callers);
+      }
+      if (!waiter.done()) run_tasks_for(waiter);
       Guest::current() = outer;
     });
   }
 
  private:
   using Node = flow::function_node<Command*, flow::continue_msg>;
+
+  static void run_tasks_for(Waiter& waiter) {
+    tbb::task_group_context isolated(tbb::task_group_context::isolated);
+    tbb::task_group group(isolated);
+    GroupExit exit(group);
+    waiter.leave_by(exit);
+    group.wait();
+  }
 
   void on_scheduler_entry(bool is_worker) override { executor_.workers_ += is_worker ? 1 : 0; }
   void on_scheduler_exit(bool is_worker) override { executor_.workers_ -= is_worker ? 1 : 0; }
@@ -211,17 +220,18 @@ void Executor::hand_over(Command& command, Urgency urgency) {
 }
 
 void Executor::run_chain(Command& first) {
-  started_.fetch_add(1);
   auto* waiter = static_cast<Waiter*>(Guest::current());
   for (Command* command = &first; command;) {
     // Somebody else's kernel may take any time, so a waiter gives its slot to the stand-in instead.
     if (waiter && (waiter->done() || !waiter->needs(*command))) {
       waiter->leave();
-      return spawn(*command);
+      spawn(*command);
+      break;
     }
     command = Cascade::run(*command);
     if (!command && !waiter) command = linger();
   }
+  fesetmode(FE_DFL_MODE);  // TBB undoes its own change of mode, but would not notice a kernel's.
 }
 
 Command* Executor::linger() {
@@ -238,11 +248,8 @@ bool Executor::take_slot() {
 }
 
 void Executor::help(Waiter& waiter) {
-  // Entering the arena costs more than a lingering worker needs for a small command.
-  if (handoff_.hurry()) {
-    for (const Timestamp end = now() + handoff_patience_ns; !waiter.done() && now() < end;) cpu_pause();
-  }
-  if (waiter.done() || !take_slot()) return;
+  if (waiter.done()) return;
+  if (!take_slot()) return handoff_.hurry();
   if (Arena* running = arena_.load()) running->host(waiter);
   leave_slot();
   if (!waiter.done()) summon_stand_in();

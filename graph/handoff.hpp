@@ -27,16 +27,26 @@ class Handoff {
     return false;
   }
 
-  /// Makes the worker look at once. False if nothing is on offer.
-  bool hurry() {
-    const Command* offered = offered_.load(std::memory_order_relaxed);
-    if (!offered || offered == none()) return false;
-    hurried_.store(true, std::memory_order_relaxed);
-    return true;
+  /// Makes the worker look at once.
+  void hurry() {
+    if (has_offers()) hurried_.store(true, std::memory_order_relaxed);
   }
 
-  /// Returns the oldest command that was offered, and gives the others to `pass_on`. Null if there was none,
-  /// another worker lingers already, or `work_elsewhere` says so.
+  // These two return the oldest command on offer, or null, and give the others to `pass_on`.
+
+  /// For a thread that is about to wait, and has the command in its cache.
+  template <class PassOn>
+  Command* take_back(PassOn pass_on) {
+    Command* newest = offered_.load(std::memory_order_relaxed);
+    do {
+      if (!newest || newest == none()) return nullptr;
+    } while (!offered_.compare_exchange_weak(newest, none(), std::memory_order_acquire,
+                                             std::memory_order_relaxed));
+    taken_back_.store(true, std::memory_order_relaxed);
+    return oldest(newest, pass_on);
+  }
+
+  /// Gives up at once if another worker lingers, and soon if `work_elsewhere` says so.
   template <class WorkElsewhere, class PassOn>
   Command* linger(WorkElsewhere work_elsewhere, PassOn pass_on) {
     Command* nobody = nullptr;
@@ -44,29 +54,40 @@ class Handoff {
         !offered_.compare_exchange_strong(nobody, none(), std::memory_order_relaxed)) {
       return nullptr;
     }
-    for (int look = 0; look < looks; ++look) {
-      for (const Timestamp next = now() + look_interval_ns;
-           !hurried_.load(std::memory_order_relaxed) && now() < next;) {
-        cpu_pause();
-      }
+    for (int look = 0, quiet = 0; look < most_looks && quiet < most_quiet_looks; ++look) {
+      const Timestamp next = now() + look_interval_ns;
+      while (!hurried_.load(std::memory_order_relaxed) && now() < next) cpu_pause();
       hurried_.store(false, std::memory_order_relaxed);
-      if (offered_.load(std::memory_order_relaxed) != none() || work_elsewhere()) break;
+      if (has_offers() || work_elsewhere()) break;
+      quiet = taken_back_.exchange(false, std::memory_order_relaxed) ? 0 : quiet + 1;
     }
-    Command* command = offered_.exchange(nullptr, std::memory_order_acquire);
-    if (command == none()) return nullptr;
-    while (command->next_ != none()) pass_on(*std::exchange(command, command->next_));
-    return command;
+    return oldest(offered_.exchange(nullptr, std::memory_order_acquire), pass_on);
   }
 
  private:
-  static constexpr int looks = 3;
+  // The application's own tasks may be waiting for this worker.
+  static constexpr int most_quiet_looks = 3;
+  static constexpr int most_looks = 16;
   static constexpr Timestamp look_interval_ns = 4000;
 
   /// Ends the list of offers, and is never read through.
   Command* none() { return reinterpret_cast<Command*>(this); }
 
+  bool has_offers() {
+    const Command* newest = offered_.load(std::memory_order_relaxed);
+    return newest && newest != none();
+  }
+
+  template <class PassOn>
+  Command* oldest(Command* command, PassOn pass_on) {
+    if (command == none()) return nullptr;
+    while (command->next_ != none()) pass_on(*std::exchange(command, command->next_));
+    return command;
+  }
+
   /// The newest first. Null while no worker lingers.
   alignas(64) std::atomic<Command*> offered_{nullptr};
+  std::atomic<bool> taken_back_{false};
   alignas(64) std::atomic<bool> hurried_{false};
 };
 
