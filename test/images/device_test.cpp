@@ -50,7 +50,7 @@ class DeviceImage : public testing::Test {
   void expect_the_hosts_samples(sycl::range<Dimensions> size) {
     sycl::queue& queue = queues.front();
     const sycl::kernel kernel = kernel_for(queue, "sample_" + std::to_string(Dimensions) + "d");
-    std::mt19937 random(Dimensions);
+    std::mt19937 random(size.size());
     std::vector<std::uint32_t> texels(size.size());
     for (auto& texel : texels) texel = random();
 
