@@ -24,6 +24,7 @@ endforeach()
 sluice_add_benchmark(overhead-offload overhead.cpp)
 add_sycl_to_target(TARGET bench-overhead-offload)
 
+sluice_add_benchmark(pipeline pipeline.cpp Sluice::sycl TBB::tbb)
 sluice_add_benchmark(tbb peers/tbb.cpp TBB::tbb)
 
 find_package(OpenMP QUIET COMPONENTS CXX)

@@ -11,7 +11,7 @@ googletest_packages=(libgtest-dev libgmock-dev)
 lint_packages=(clang-22 clang-format-22 clang-tidy-22 git python3)
 # Without one of these there are fewer devices, tests or peers, and the build or the test says so.
 opencl_packages=(ocl-icd-opencl-dev pocl-opencl-icd)
-test_packages=(libze-dev clang-22 llvm-22 spirv-headers spirv-tools libclblast-dev libopenmpi-dev openmpi-bin graphviz
+test_packages=(libze-dev clang-22 clang-tidy-22 spirv-headers spirv-tools libclblast-dev libopenmpi-dev openmpi-bin graphviz
   chromium python3 git make pkg-config dpkg-dev file)
 bench_packages=(libstarpu-dev pkg-config python3)
 

@@ -1,0 +1,10 @@
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+if(NOT Python3_FOUND)
+  sluice_skip_test(scripts "Python 3.9 was not found")
+  return()
+endif()
+
+foreach(script compare lint)
+  add_test(NAME scripts.${script} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}_test.py)
+  set_tests_properties(scripts.${script} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tools/scripts)
+endforeach()
