@@ -2,7 +2,7 @@
 
 namespace sluice::graph {
 
-Observer* detail::installed_observer = nullptr;
+std::atomic<Observer*> detail::installed_observer{nullptr};
 
 std::string_view name_of(CommandKind kind) {
   switch (kind) {

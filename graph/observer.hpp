@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -123,13 +124,13 @@ class Observer {
 };
 
 namespace detail {
-extern Observer* installed_observer;
+extern std::atomic<Observer*> installed_observer;
 }
 
 /// Null when nobody watches, which costs one test at each point.
-inline Observer* observer() { return detail::installed_observer; }
+inline Observer* observer() { return detail::installed_observer.load(std::memory_order_acquire); }
 
-/// Only while no command exists: at the runtime's start, or between a test's steps.
+/// Only while no command is unfinished: at the runtime's start, or between a test's steps.
 inline void set_observer(Observer* observer) { detail::installed_observer = observer; }
 
 }  // namespace sluice::graph

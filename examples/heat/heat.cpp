@@ -11,6 +11,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <vector>
 
 #include "diffusion.hpp"
@@ -96,15 +97,22 @@ class Strip {
   }
 
  private:
-  Cells make_rows(size_t count) const { return Cells{sycl::range<1>{count * width_}}; }
-  Field make_field() const { return {make_rows(rows_), make_rows(1), make_rows(1)}; }
+  /// The name is what dumps and traces call the buffer.
+  Cells make_rows(size_t count, const std::string& name) const {
+    Cells cells{sycl::range<1>{count * width_}};
+    sycl::ext::sluice::set_name(cells, name + " from row " + std::to_string(top_));
+    return cells;
+  }
+  Field make_field(const std::string& name) const {
+    return {make_rows(rows_, name), make_rows(1, "top of " + name), make_rows(1, "bottom of " + name)};
+  }
 
   sycl::queue queue_;
   Diffusion diffusion_;
   const ExactSolution& exact_;
   size_t top_, rows_, width_;
-  std::array<Field, 2> fields_{make_field(), make_field()};
-  Cells snapshot_ = make_rows(rows_);
+  std::array<Field, 2> fields_{make_field("even steps"), make_field("odd steps")};
+  Cells snapshot_ = make_rows(rows_, "snapshot");
   static constexpr double no_error = 0;
   sycl::buffer<double> worst_error_{&no_error, sycl::range<1>{1}};
   std::vector<sycl::event> kernels_;
