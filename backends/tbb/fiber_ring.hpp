@@ -35,7 +35,7 @@ class FiberRing {
     previous_ = current_;
     // A group's stacks are too many for the first-level cache and TLB.
     const auto* upcoming = static_cast<const std::byte*>(current_->next->next->context);
-    for (int line = 0; line < 4; ++line) __builtin_prefetch(upcoming + 64 * line);
+    for (std::size_t line = 0; line < 4; ++line) __builtin_prefetch(upcoming + 64 * line);
     switch_to(*current_->next);
   }
 

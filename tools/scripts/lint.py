@@ -91,7 +91,8 @@ class Database:
 
     def flags_of(self, unit):
         words = self.commands[unit]
-        return [word for word in words[1:words.index("-o")] if not word.startswith("-f")]
+        # Options for code generation and for silencing warnings are g++'s, and clang does not know them all.
+        return [word for word in words[1:words.index("-o")] if not word.startswith(("-f", "-Wno-"))]
 
 
 def lacks_dependency(file, flags):

@@ -28,8 +28,8 @@ using opencl::cl_char, opencl::cl_uchar, opencl::cl_short, opencl::cl_ushort, op
     opencl::cl_long, opencl::cl_ulong, opencl::cl_float, opencl::cl_double;
 }  // namespace sycl
 
-// Programs expect the host's scalars of <CL/cl.h> from <sycl/sycl.hpp>, which does not include it. That header
-// declares the same types, before or after this one.
-using sycl::cl_char, sycl::cl_uchar, sycl::cl_short, sycl::cl_ushort, sycl::cl_int, sycl::cl_uint, sycl::cl_long,
-    sycl::cl_ulong, sycl::cl_float, sycl::cl_double;
+// Programs expect the host's scalars of <CL/cl.h> from <sycl/sycl.hpp>, which does not include it. That
+// header declares the same types, before or after this one.
+using sycl::cl_char, sycl::cl_uchar, sycl::cl_short, sycl::cl_ushort, sycl::cl_int, sycl::cl_uint,
+    sycl::cl_long, sycl::cl_ulong, sycl::cl_float, sycl::cl_double;
 using cl_bool = cl_uint;
