@@ -73,8 +73,7 @@ Tiling tile_reduction(std::size_t items, const GridRequest& request) {
             {std::clamp<std::size_t>(items / 4096, 1, 1 << 16), 1, 1}};
   }
   const std::size_t size = std::min<std::size_t>(512, largest_group(request));
-  // Half of what fits, so that all groups run at once even if they need many registers.
-  const std::size_t resident_groups = request.device.compute_units * resident_items / 2 / size;
+  const std::size_t resident_groups = request.device.compute_units * resident_items / size;
   return {{size, 1, 1}, {std::clamp<std::size_t>(divide_up(items, size), 1, resident_groups), 1, 1}};
 }
 

@@ -235,7 +235,7 @@ void DeviceBackend::emit(const Module& module, code_image image, Images& images)
     if (target_ == Target::spirv) {
       run_passes(part, "function(lower-switch)");
       lower_for_spirv(part);
-      run_passes(part, "function(infer-address-spaces,dce),globaldce");
+      run_passes(part, "function(dce),globaldce");
       llvm::SetTarget(part.get(), "spirv64v1.2-unknown-unknown");
     }
     char* error = nullptr;

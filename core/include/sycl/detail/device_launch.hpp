@@ -175,10 +175,6 @@ struct device_body<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
       const std::size_t begin = place.group * share;
       const std::size_t end = begin + share < count ? begin + share : count;
 #endif
-#if defined(__NVPTX__)
-      // Keeps several loads in flight.
-#pragma unroll 4
-#endif
       for (std::size_t i = begin + place.item; i < end; i += step) {
         call_kernel(kernel, make_position<Position>(delinearize(i, global), global, offset),
                     sums.reducer()...);

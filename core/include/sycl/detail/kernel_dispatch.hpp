@@ -70,11 +70,11 @@ struct type_holder {
 /// The first of the candidates that the kernel takes, with or without a kernel_handler; else the last.
 template <typename Kernel, typename... Reducers, typename Candidate, typename... Others>
 constexpr auto choose_position(type_holder<Candidate> candidate, Others... others) {
-  if constexpr (sizeof...(Others) == 0) {
-    return candidate;
-  } else if constexpr (accepts<Kernel, Candidate, Reducers...>()) {
-    return candidate;
-  } else if constexpr (accepts<Kernel, Candidate, Reducers..., kernel_handler>()) {
+  // Lazily: asking a generic lambda instantiates its body, which may not compile for other arguments.
+  if constexpr (std::disjunction_v<
+                    std::bool_constant<sizeof...(Others) == 0>,
+                    std::is_invocable<const Kernel&, Candidate&, Reducers&...>,
+                    std::is_invocable<const Kernel&, Candidate&, Reducers&..., kernel_handler&>>) {
     return candidate;
   } else {
     return choose_position<Kernel, Reducers...>(others...);
