@@ -59,7 +59,10 @@ void CallStreams::publish(sluice_event_type type, const Call& call, const CallOu
   const PluginHandle plugin(call);
   CallValues arguments(plugin.device_of_call());
   if (call.stream) arguments.add("stream", call.stream);
-  for (const CallArgument& named : call.arguments) arguments.add(named.name.data(), named.value);
+  for (const CallArgument& named : call.arguments) {
+    const char* literal = named.name.data();
+    arguments.add(literal, named.value);
+  }
   CallValues result(nullptr);
   result.add("result", outcome.result);
   const std::optional<sluice_transfer> transfer = transfer_of(call);

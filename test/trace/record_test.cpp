@@ -47,6 +47,14 @@ TEST_F(Recording, MissesNothingOfShortLivedThreadsOrStaticObjects) {
   EXPECT_EQ(count("kernel"), 3);
 }
 
+TEST_F(Recording, AndDumpsShowEachReplayOfAGraph) {
+  succeed("SYCL_PRINT_EXECUTION_GRAPH=at_exit sluice-trace -o run.json -- trace-subject replay");
+  const std::vector<Json> kernels = events("run.json", "X", "kernel");
+  ASSERT_EQ(kernels.size(), 2);
+  EXPECT_EQ(kernels[1]["name"], "replay of 3 commands");
+  EXPECT_EQ(occurrences(read("graph_0at_exit.dot"), "replay of 3 commands"), 2);
+}
+
 TEST_F(Recording, PassesOnTheExitStatus) {
   EXPECT_EQ(run("sluice-trace -o run.json -- sh -c 'trace-subject chain 1; exit 42'").status, 42);
   EXPECT_EQ(count("kernel"), 1);

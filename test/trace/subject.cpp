@@ -133,6 +133,22 @@ void die_after_device_work() {
   raise(SIGKILL);
 }
 
+void replay() {
+  sycl::queue queue;
+  int count = 0;
+  Cells cells(&count, 1);
+  sycl::ext::oneapi::experimental::command_graph graph{
+      queue.get_context(),
+      queue.get_device(),
+      {sycl::ext::oneapi::experimental::property::graph::assume_buffer_outlives_graph{}}};
+  graph.begin_recording(queue);
+  for (int done = 0; done < 3; ++done) step(queue, cells);
+  graph.end_recording();
+  const auto steps = graph.finalize();
+  for (int done = 0; done < 2; ++done) queue.ext_oneapi_graph(steps);
+  queue.wait();
+}
+
 struct SubmitsAtExit {
   bool armed = false;
   ~SubmitsAtExit() {
@@ -156,6 +172,7 @@ int main(int argc, char** argv) {
       {"threads", threads},
       {"fill-then-three-host-accessors", fill_then_three_host_accessors},
       {"die", die},
+      {"replay", replay},
       {"die-after-device-work", die_after_device_work},
       {"static-object", static_object}};
   if (argc > 2) argument = argv[2];

@@ -102,7 +102,7 @@ class Replay {
   template <class Record>
   Record take() {
     Record record{};
-    std::memcpy(&record, take_bytes(sizeof record).data(), sizeof record);
+    take_bytes(sizeof record).copy(reinterpret_cast<char*>(&record), sizeof record);
     return record;
   }
 
