@@ -18,7 +18,8 @@ ROOT = Path(__file__).resolve().parents[2]
 LAYERS = ["backends", "graph", "memory", "core", "interop", "tools"]
 PUBLIC_FOLDERS = [ROOT / "core/include", ROOT / "interop/include"]
 PUBLIC_FLAGS = [f"-I{folder}" for folder in PUBLIC_FOLDERS]
-WARNINGS = ["-Wall", "-Wextra", "-Werror"]
+# clang 22 reports a deprecated call inside libstdc++ 12's std::stable_sort. The g++ build refuses our own.
+WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wno-deprecated-declarations"]
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 DEPENDENCY_HEADER = re.compile(r"\S*/(?:(?:oneapi/tbb|spdlog|fmt|boost|CL|level_zero)/\S+|cuda\.h|nvrtc\.h)")
 
