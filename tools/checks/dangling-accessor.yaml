@@ -20,13 +20,19 @@ CustomChecks:
         anyOf(
           hasAncestor(cxxMemberCallExpr(
             callee(cxxMethodDecl(ofClass(hasName("::sycl::handler")))),
-            hasAnyArgument(ignoringImplicit(equalsBoundNode("task"))))),
+            hasAnyArgument(ignoringImplicit(expr(equalsBoundNode("task")))))),
           hasAncestor(varDecl(
-            hasInitializer(ignoringImplicit(equalsBoundNode("task"))),
+            hasInitializer(ignoringImplicit(expr(equalsBoundNode("task")))),
             varDecl().bind("name"),
             hasDeclContext(functionDecl(hasDescendant(cxxMemberCallExpr(
               callee(cxxMethodDecl(ofClass(hasName("::sycl::handler")))),
-              hasAnyArgument(findAll(declRefExpr(to(equalsBoundNode("name")))))))))))))
+              hasAnyArgument(ignoringImplicit(anyOf(
+                declRefExpr(to(varDecl(equalsBoundNode("name")))),
+                callExpr(callee(functionDecl(hasName("::std::move"))),
+                  hasArgument(0, declRefExpr(to(varDecl(equalsBoundNode("name"))))))
+              )))
+            ))))
+          ))))
     Diagnostic:
       - BindName: capture
         Level: Warning
