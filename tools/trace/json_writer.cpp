@@ -16,7 +16,7 @@ using Json = nlohmann::ordered_json;
 std::string dump(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 /// Commands, edges and waits come by the million, so they are formatted straight from templates, with each
-/// text encoded once by the JSON library. That is ten times as fast as building an object for each.
+/// text encoded once by the JSON library. That spares building an object for each.
 class EventWriter {
  public:
   EventWriter(std::ostream& out, Time origin) : out_(out), origin_(origin) {}
