@@ -1,1 +1,4 @@
-sluice_add_subdirectories()
+# The compiler first: add_sycl_to_target needs it, for the benchmarks.
+foreach(tool compiler bench checks ls trace)
+  add_subdirectory(${tool})
+endforeach()
