@@ -158,7 +158,7 @@ void Command::connect(Command& predecessor, Port port, Predecessor edge) {
   }
   pending_.fetch_add(1, std::memory_order_relaxed);
   make_flow_edge(predecessor, port, *this);
-  if (port == Port::ended) predecessor.watch();
+  if (port == Port::ended && route_ != Route::held) predecessor.watch();
 }
 
 bool Command::add_successor(Command& successor, Port port) {
@@ -176,6 +176,9 @@ void Command::arm() {
 }
 
 void Command::release_hold() {
+  if (phase() == Phase::waiting) {
+    for (const Predecessor& edge : predecessors()) edge.command->watch();
+  }
   if (holds_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   Cascade cascade;
   end(cascade);

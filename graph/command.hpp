@@ -122,6 +122,8 @@ class Command {
   void run_on(Executor& executor);
   void run_on(std::shared_ptr<LaneSet> lanes, Traffic traffic);
   void run_on_own_thread() { route_ = Route::own_thread; }
+  /// The caller then waits for it to begin, or releases it. That wait is what watches its predecessors on
+  /// devices, which spares a thread of the pool.
   void hold();
   void enable_profiling();
 

@@ -87,6 +87,11 @@ bool throws_on_block() {
 }
 
 void wait_quietly(Command& command, Port port, const Mailbox* queue) {
+  if (command.route() == Route::held && port == Port::begun) {
+    for (const Predecessor& edge : command.predecessors()) {
+      if (edge.command->route() == Route::device) wait_quietly(*edge.command);
+    }
+  }
   if (command.route() == Route::device && port == Port::ended) {
     help_until(command, Port::begun, queue);
     if (command.phase() == Phase::begun) command.lane()->wait(command);
