@@ -126,6 +126,7 @@ TEST(Builtins, StoreTheirSecondResult) {
   EXPECT_SAME(sycl::modf(-INFINITY, &whole), -0.0);
   EXPECT_EQ(sycl::remquo(-1001.0, 3.0, &integer), 1);
   EXPECT_EQ(integer, -(334 % 128));
+  EXPECT_EQ(sycl::remquo<int*>(7.0F, 4.0F, &integer) + sycl::modf<float*>(1.5F, &whole), -0.5);
   EXPECT_DOUBLE_EQ(sycl::lgamma_r(-0.5, &integer), std::log(2 * std::sqrt(M_PI)));
   EXPECT_EQ(integer, -1);
 }

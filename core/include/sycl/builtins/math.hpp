@@ -114,12 +114,17 @@ SLUICE_WITH_INTEGER(pown)
 SLUICE_WITH_INTEGER(rootn)
 #undef SLUICE_WITH_INTEGER
 
+// The second overload is for calls that name the template argument, which for scalars is the pointer's type.
 #define SLUICE_WITH_POINTER(name, ...)                                                             \
   template <typename X, typename Pointer, typename V = detail::floating_t<detail::common_t<1, X>>, \
             typename = decltype(*std::declval<const Pointer&>())>                                  \
   V name(const X& x, const Pointer& out) {                                                         \
     return detail::transform_and_store<V>(                                                         \
         out, [](auto a) { return detail::math::__VA_ARGS__(a); }, detail::converted<V>(x));        \
+  }                                                                                                \
+  template <typename Pointer, typename X, typename V = detail::floating_t<detail::common_t<1, X>>> \
+  V name(const X& x, const std::remove_cv_t<Pointer>& out) {                                       \
+    return sycl::name(x, out);                                                                     \
   }
 SLUICE_WITH_POINTER(fract, fract<detail::element_t<V>>)
 SLUICE_WITH_POINTER(frexp, frexp)
@@ -134,6 +139,11 @@ V remquo(const X& x, const Y& y, const Pointer& quotient) {
   return detail::transform_and_store<V>(
       quotient, [](auto a, auto b) { return detail::math::remquo(a, b); }, detail::converted<V>(x),
       detail::converted<V>(y));
+}
+template <typename Pointer, typename X, typename Y,
+          typename V = detail::floating_t<detail::common_t<2, X, Y>>>
+V remquo(const X& x, const Y& y, const std::remove_cv_t<Pointer>& quotient) {
+  return sycl::remquo(x, y, quotient);
 }
 
 }  // namespace sycl
