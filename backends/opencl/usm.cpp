@@ -102,8 +102,10 @@ void Usm::remember(void* base, std::size_t bytes, Source source) {
 
 Usm::Allocations::iterator Usm::containing(void* pointer) {
   auto* address = static_cast<std::byte*>(pointer);
-  auto found = allocations_.upper_bound(address);
-  if (found != allocations_.begin() && address < (--found)->first + found->second.bytes) return found;
+  if (const auto above = allocations_.upper_bound(address); above != allocations_.begin()) {
+    const auto found = std::prev(above);
+    if (address < found->first + found->second.bytes) return found;
+  }
   throw Error(Fault::bad_argument, fmt::format("{} is not USM of this context", pointer));
 }
 

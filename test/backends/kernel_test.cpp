@@ -55,6 +55,7 @@ TEST_F(DeviceContract, ThreadsLaunchOneKernelOnPartsOfOneBuffer) {
   const MemoryArgument whole = counting(parts * part_items);
   Kernel& add = kernel("add");
   std::vector<std::jthread> threads;
+  threads.reserve(parts);
   for (int part = 0; part < parts; ++part) {
     threads.emplace_back([&, part] {
       const auto own_stream = context->create_stream(*device, StreamTiming::off);

@@ -85,8 +85,10 @@ TEST_F(Contract, TimesLieBetweenEnqueueingAndCompletionByTheHostsClock) {
 }
 
 TEST_F(Contract, ThreadsShareAContext) {
+  constexpr unsigned thread_count = 4;
   std::vector<std::jthread> threads;
-  for (unsigned seed = 0; seed < 4; ++seed) {
+  threads.reserve(thread_count);
+  for (unsigned seed = 0; seed < thread_count; ++seed) {
     threads.emplace_back([this, seed] {
       const auto own_stream = context->create_stream(*device, StreamTiming::off);
       for (unsigned round = 0; round < 25; ++round) {
