@@ -8,7 +8,7 @@ function(add_compiler_check name)
   add_test(NAME compiler.${name}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${name} ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER} ${ARGN})
   set_tests_properties(compiler.${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
-    ENVIRONMENT "SLUICE_CLANG=${SLUICE_CLANG};${SLUICE_SPIRV_OPENCL_ENVIRONMENT}")
+    ENVIRONMENT "SLUICE_CLANG=${SLUICE_CLANG};${SLUICE_LEVEL_ZERO_ENVIRONMENT}")
 endfunction()
 
 # Debian 12's spirv-val refuses valid modules; a newer one comes with the OpenCL implementation.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # usage: check.sh <check> <build folder> <the project's C++ compiler> [argument]
-# Uses sluice-c++ as its users would. The environment selects an OpenCL device that takes SPIR-V, if any.
+# Uses sluice-c++ as its users would. The environment names Level Zero's test driver, if there is one.
 set -euo pipefail
 
 check=$1 build=$2 cxx=$3 argument=${4-}
@@ -65,11 +65,11 @@ builds_a_project() {
   expect "$output" "SYCL_EXTERNAL function 'doubled_successor(int)'"
   [[ ! -e broken ]] || fail "a program without its device code was left"
 
-  [[ ${OCL_ICD_VENDORS-} ]] || skip "it runs on the TBB device; there is no OpenCL device with SPIR-V"
-  export ONEAPI_DEVICE_SELECTOR='opencl:*' SYCL_CACHE_PERSISTENT=1 SYCL_CACHE_DIR=$work/cache SLUICE_LOG=debug
+  [[ ${ZE_ENABLE_ALT_DRIVERS-} ]] || skip "it runs on the TBB device; there is no Level Zero test driver"
+  export ONEAPI_DEVICE_SELECTOR='level_zero:*' SYCL_CACHE_PERSISTENT=1 SYCL_CACHE_DIR=$work/cache SLUICE_LOG=debug
   for rank in 1 2 3; do made/program >"rank$rank" 2>/dev/null & done
   wait
-  for rank in 1 2 3; do expect "$(cat "rank$rank")" 'opencl 42 49 unsupported: the kernel'; done
+  for rank in 1 2 3; do expect "$(cat "rank$rank")" 'level_zero 42 49 unsupported: the kernel'; done
   expect "$(cat rank1)" 'Compile it with sluice-c++'
   local entries=(cache/*)
   [[ ${#entries[@]} == 2 ]] || fail "expected one cache entry for each image: ${entries[*]}"
@@ -77,10 +77,10 @@ builds_a_project() {
 
   truncate -s -100 "${entries[0]}"
   printf 'junk' | dd of="${entries[1]}" bs=1 seek=200 conv=notrunc status=none
-  expect "$(made/program 2>log)" 'opencl 42 49'
+  expect "$(made/program 2>log)" 'level_zero 42 49'
   [[ $(grep -c 'is damaged' log) == 2 ]] || fail "the damage went unnoticed: $(cat log)"
   [[ $(made/program 2>&1 | grep -c 'took a program') == 2 ]] || fail "the entries were not replaced"
-  expect "$(SYCL_CACHE_DIR=$work/plain.o/cache made/program 2>log)" 'opencl 42 49'
+  expect "$(SYCL_CACHE_DIR=$work/plain.o/cache made/program 2>log)" 'level_zero 42 49'
   expect "$(cat log)" SYCL_CACHE_DIR
 }
 

@@ -123,14 +123,6 @@ Values operands_of(Value* user) {
   return operands;
 }
 
-Values users_of(Value* value) {
-  Values users;
-  for (llvm::Use* use = llvm::GetFirstUse(value); use != nullptr; use = llvm::GetNextUse(use)) {
-    users.push_back(llvm::GetUser(use));
-  }
-  return users;
-}
-
 void replace_instruction(Value* instruction, Value* replacement) {
   llvm::ReplaceAllUsesWith(instruction, replacement);
   llvm::InstructionEraseFromParent(instruction);

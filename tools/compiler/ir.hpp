@@ -40,7 +40,6 @@ Values kernels_of(const Module& module);
 Values globals_of(const Module& module);
 Values instructions_of(Value* function);
 Values operands_of(Value* user);
-Values users_of(Value* value);
 
 void replace_instruction(Value* instruction, Value* replacement);
 

@@ -108,7 +108,6 @@ SLUICE_LLVM(GetNamedGlobal, Value*(Module*, const char*));
 SLUICE_LLVM(DeleteGlobal, void(Value*));
 SLUICE_LLVM(GetFirstGlobalAlias, Value*(Module*));
 SLUICE_LLVM(GetNextGlobalAlias, Value*(Value*));
-SLUICE_LLVM(AliasGetAliasee, Value*(Value*));
 SLUICE_LLVM(IsDeclaration, int(Value*));
 SLUICE_LLVM(IsGlobalConstant, int(Value*));
 SLUICE_LLVM(GetLinkage, Linkage(Value*));
@@ -127,15 +126,12 @@ SLUICE_LLVM(RemoveStringAttributeAtIndex, void(Value*, unsigned, const char*, un
 
 SLUICE_LLVM(GetFirstBasicBlock, Block*(Value*));
 SLUICE_LLVM(GetNextBasicBlock, Block*(Block*));
-SLUICE_LLVM(GetBasicBlockParent, Value*(Block*));
 SLUICE_LLVM(GetBasicBlockTerminator, Value*(Block*));
 SLUICE_LLVM(GetFirstInstruction, Value*(Block*));
 SLUICE_LLVM(GetNextInstruction, Value*(Value*));
-SLUICE_LLVM(GetInstructionParent, Block*(Value*));
 SLUICE_LLVM(GetInstructionOpcode, Opcode(Value*));
 SLUICE_LLVM(InstructionEraseFromParent, void(Value*));
 SLUICE_LLVM(GetCalledValue, Value*(Value*));
-SLUICE_LLVM(GetCalledFunctionType, Type*(Value*));
 SLUICE_LLVM(GetNumArgOperands, unsigned(Value*));
 SLUICE_LLVM(SetInstructionCallConv, void(Value*, unsigned));
 SLUICE_LLVM(GetICmpPredicate, Predicate(Value*));
@@ -144,18 +140,13 @@ SLUICE_LLVM(AddIncoming, void(Value*, Value**, Block**, unsigned));
 SLUICE_LLVM(SetVolatile, void(Value*, int));
 
 SLUICE_LLVM(GetValueName2, const char*(Value*, std::size_t*));
-SLUICE_LLVM(SetValueName2, void(Value*, const char*, std::size_t));
 SLUICE_LLVM(GetNumOperands, int(Value*));
 SLUICE_LLVM(GetOperand, Value*(Value*, unsigned));
-SLUICE_LLVM(SetOperand, void(Value*, unsigned, Value*));
 SLUICE_LLVM(GetFirstUse, Use*(Value*));
-SLUICE_LLVM(GetNextUse, Use*(Use*));
-SLUICE_LLVM(GetUser, Value*(Use*));
 SLUICE_LLVM(ReplaceAllUsesWith, void(Value*, Value*));
 SLUICE_LLVM(IsAFunction, Value*(Value*));
 SLUICE_LLVM(IsAGlobalVariable, Value*(Value*));
 SLUICE_LLVM(IsAConstant, Value*(Value*));
-SLUICE_LLVM(IsAConstantInt, Value*(Value*));
 SLUICE_LLVM(IsAInstruction, Value*(Value*));
 SLUICE_LLVM(IsAInlineAsm, Value*(Value*));
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <sstream>
 #include <vector>
 
@@ -38,7 +39,7 @@ std::optional<fs::path> find_libdevice(const std::optional<std::string>& named) 
     toolkits.insert(toolkits.end(), {"/usr/local/cuda", "/usr/lib/cuda"});
   }
   for (const fs::path& toolkit : toolkits) {
-    if (const fs::path file = toolkit / "nvvm/libdevice/libdevice.10.bc"; fs::exists(file)) return file;
+    if (fs::path file = toolkit / "nvvm/libdevice/libdevice.10.bc"; fs::exists(file)) return file;
   }
   return std::nullopt;
 }
@@ -85,7 +86,7 @@ Toolchain::Toolchain(const CommandLine& command)
         "with --cuda-path= or CUDA_PATH");
   }
   // Builds for other implementations often name an older GPU as their baseline.
-  if (std::atoi(cuda_architecture.c_str() + 3) < 70) cuda_architecture = "sm_70";
+  if (std::strtol(cuda_architecture.c_str() + 3, nullptr, 10) < 70) cuda_architecture = "sm_70";
 }
 
 Arguments Toolchain::device_compiler(Target target) const {
