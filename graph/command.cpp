@@ -137,6 +137,10 @@ void Command::depend_on(Command& predecessor, const EdgeReason& reason, OnFailur
     return;
   }
   if (Observer* watcher = observer()) watcher->edge_created(predecessor.id_, id_, reason);
+  if (origin_ != predecessor.origin_ && origin_ && predecessor.origin_ &&
+      &origin_->mailbox() != &predecessor.origin_->mailbox()) {
+    origin_->mailbox().depends_on(predecessor.origin_->mailbox());
+  }
   if (predecessor.succeeded()) return;
 
   const bool one_context = route_ == Route::device && predecessor.route_ == Route::device &&

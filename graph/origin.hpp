@@ -16,6 +16,9 @@ class Mailbox {
   /// Called once for each command that failed or was skipped, before it ends.
   virtual void post(const FailureRef& failure, Outcome outcome) = 0;
   virtual void post(const Mishap& mishap) = 0;
+
+  /// One of this queue's commands has been given an edge from one of `other`'s.
+  virtual void depends_on(Mailbox& other) = 0;
 };
 
 /// A command's link to its queue's mailbox. A queue has one for each submitting thread, so that threads

@@ -45,7 +45,8 @@ void check_work_groups(const launch_shape& shape, const device_impl& device) {
            text_of(shape.local, shape.dimensions), text_of(shape.global, shape.dimensions));
     }
     const std::size_t most = info.max_work_item_sizes[shape.dimensions - 1 - d];
-    if (shape.local[d] > most || (items *= shape.local[d]) > info.max_work_group_size) {
+    items *= shape.local[d];
+    if (shape.local[d] > most || items > info.max_work_group_size) {
       fail(errc::nd_range,
            "work-groups of {} are too large for {}, which takes {} work-items, and {} in dimension {}",
            text_of(shape.local, shape.dimensions), device.label(), info.max_work_group_size, most, d);

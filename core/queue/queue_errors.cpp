@@ -82,8 +82,8 @@ void queue_errors::deliver_quietly() {
   }
 }
 
-void queue_errors::depends_on(queue_errors& other) {
-  const std::weak_ptr<queue_errors> wanted = other.weak_from_this();
+void queue_errors::depends_on(Mailbox& other) {
+  const std::weak_ptr<queue_errors> wanted = static_cast<queue_errors&>(other).weak_from_this();
   const auto same = [&](const auto& known) {
     return !known.owner_before(wanted) && !wanted.owner_before(known);
   };

@@ -37,8 +37,7 @@ class queue_errors final : public sluice::graph::Mailbox, public std::enable_sha
   /// As deliver, from a destructor: nothing escapes, and without a handler the errors are only logged.
   void deliver_quietly();
 
-  /// Notes that one of this queue's commands waits for one of `other`'s.
-  void depends_on(queue_errors& other);
+  void depends_on(Mailbox& other) override;
   /// Delivers for this queue and for every queue that it has depended on, directly or not.
   void deliver_with_dependencies();
 

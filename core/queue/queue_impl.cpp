@@ -121,8 +121,6 @@ void queue_impl::enter(graph::Command& command, std::span<const sluice::memory::
 
   for (const graph::CommandRef& dependency : dependencies) {
     command.depend_on(*dependency, {.cause = EdgeReason::Cause::event}, graph::OnFailure::skip);
-    queue_errors* theirs = queue_errors::of(*dependency);
-    if (theirs && theirs != errors_.get()) errors_->depends_on(*theirs);
   }
   if (in_order_) {
     if (own.last) {

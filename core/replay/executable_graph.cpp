@@ -71,9 +71,10 @@ graph::CommandRef executable_graph::replay(queue_impl& queue, std::span<const gr
            {after.data(), after.size()});
   }
   if (stages_.size() != 1) {
-    const auto all = commands;
+    // Not a view of `commands`, which grows.
+    const std::vector<graph::CommandRef> stages(commands.begin(), commands.end());
     submit(queue.create(graph::CommandKind::empty, where), {},
-           all.empty() ? dependencies : std::span(all.data(), all.size()));
+           stages.empty() ? dependencies : std::span(stages));
   }
   replaced = std::exchange(previous_, graph::PassiveRef(*commands.back()));
   return commands.back();

@@ -193,6 +193,17 @@ TEST_F(Failures, InTheQueuesOfAnEventsDependenciesAreDeliveredWithIt) {
   EXPECT_THAT(unrelated.messages, IsEmpty());
 }
 
+TEST_F(Failures, InTheQueueOfAnEarlierAccessorAreDeliveredWithALaterEvent) {
+  Ints buffer(home);
+  queue.submit([&](sycl::handler& group) {
+    const sycl::accessor values(buffer, group, sycl::write_only_host_task);
+    group.host_task([values] { throw std::runtime_error("upstream"); });
+  });
+  sycl::queue later;
+  increment(later, buffer).wait_and_throw();
+  EXPECT_THAT(errors.messages, ElementsAre("upstream"));
+}
+
 TEST_F(Failures, AreDeliveredWhenTheirQueueIsDestroyed) {
   sycl::queue(errors.handler())
       .submit([](sycl::handler& group) { group.host_task([] { throw std::runtime_error("late"); }); })

@@ -84,10 +84,9 @@ final_data final_data_for(Destination destination) {
             }};
   } else {
     return {nullptr, [destination](const void* content, std::size_t bytes) mutable {
-              const T* element = static_cast<const T*>(content);
-              for (const T* end = element + bytes / sizeof(T); element != end; ++element, ++destination) {
-                *destination = *element;
-              }
+              const std::size_t count = bytes / sizeof(T);
+              for (std::size_t i = 0; i < count; ++i, ++destination)
+                *destination = static_cast<const T*>(content)[i];
             }};
   }
 }
