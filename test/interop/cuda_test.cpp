@@ -112,6 +112,7 @@ class CudaApi final : public NativeApiOf<cu> {
     return content;
   }
 
+  using NativeApiOf::round_trip;
   sycl::context round_trip(const sycl::context& context) override {
     return sycl::make_context<cu>(sycl::get_native<cu>(context));
   }

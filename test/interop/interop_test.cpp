@@ -55,7 +55,7 @@ TEST_F(Interop, AHostTaskMayWaitForANativeEventThatIsSetAfterSubmit) {
   std::promise<void> waiting;
   queue.submit([&](sycl::handler& handler) {
     const sycl::accessor access{values, handler, sycl::write_only};
-    handler.host_task([&waiting, &gate, access](const sycl::interop_handle&) {
+    handler.host_task([&waiting, &gate](const sycl::interop_handle&) {
       waiting.set_value();
       gate->wait();
     });

@@ -90,6 +90,7 @@ class ZeApi final : public NativeApiOf<ze> {
     return content;
   }
 
+  using NativeApiOf::round_trip;
   sycl::context round_trip(const sycl::context& context) override {
     return sycl::make_context<ze>({sycl::get_native<ze>(context), context.get_devices(), ownership::keep});
   }

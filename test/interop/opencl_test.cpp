@@ -30,7 +30,7 @@ class ClGate final : public Gate {
 
   void open() override { cl_ok(clSetUserEventStatus(event_, CL_COMPLETE)); }
   void wait() override { cl_ok(clWaitForEvents(1, &event_)); }
-  sycl::event as_event() override { return sycl::make_event<ocl>({event_}, context_); }
+  sycl::event as_event() override { return sycl::make_event<ocl>(event_, context_); }
   void hold_up(const sycl::interop_handle& interop) override {
     cl_ok(clEnqueueBarrierWithWaitList(interop.get_native_queue<ocl>(), 1, &event_, nullptr));
   }
@@ -108,6 +108,7 @@ class ClApi final : public NativeApiOf<ocl> {
     return content;
   }
 
+  using NativeApiOf::round_trip;
   sycl::context round_trip(const sycl::context& context) override {
     return sycl::make_context<ocl>(native_of(context).get());
   }

@@ -131,7 +131,7 @@ TEST_F(LevelZeroBackend, DestroysAdoptedHandlesOnlyWhenItOwnsThem) {
       const auto program = context->adopt_program(give(module), ownership);
       const auto kernel = context->adopt_kernel(give(make.kernel(module, "add")), ownership);
       const auto image = context->adopt_image(give(make.image(1, 1)), {}, ownership);
-      const auto [memory, bytes] = context->adopt_memory(give(make.device_ints(4)), ownership);
+      const auto [memory, bytes, owner] = context->adopt_memory(give(make.device_ints(4)), ownership);
       ze_event_handle_t gate = make.event();
       const NativeHandle queue = as_queue
                                      ? level_zero::from_command_queue(from_handle<void*>(give(make.queue())))

@@ -197,7 +197,7 @@ TEST_F(Failures, InTheQueueOfAnEarlierAccessorAreDeliveredWithALaterEvent) {
   Ints buffer(home);
   queue.submit([&](sycl::handler& group) {
     const sycl::accessor values(buffer, group, sycl::write_only_host_task);
-    group.host_task([values] { throw std::runtime_error("upstream"); });
+    group.host_task([] { throw std::runtime_error("upstream"); });
   });
   sycl::queue later;
   increment(later, buffer).wait_and_throw();

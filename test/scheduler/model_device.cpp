@@ -155,7 +155,7 @@ class Heap final : public Context {
   }
   std::unique_ptr<Memory> do_allocate(Device&, std::size_t bytes) override {
     fail_if_due(model_, ModelDevice::Call::allocate, Fault::out_of_memory);
-    if ((model_.allocated_bytes += bytes) <= model_.physical_bytes)
+    if (model_.allocated_bytes.fetch_add(bytes) + bytes <= model_.physical_bytes)
       return std::make_unique<Bytes>(model_, bytes);
     model_.allocated_bytes -= bytes;
     throw Error(Fault::out_of_memory, "the model is full");
