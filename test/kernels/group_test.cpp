@@ -55,6 +55,17 @@ TEST_F(Kernels, WorkGroupsCombineTheirValues) {
   }
 }
 
+TEST_F(Kernels, WorkGroupsThatRunAtOnceKeepTheirValuesApart) {
+  constexpr int size = 32;
+  Report* report = filled<Report>(1);
+  queue().parallel_for(sycl::nd_range<1>(std::size_t{2048} * size, size), [=](sycl::nd_item<1> item) {
+    const auto group = static_cast<int>(item.get_group_linear_id());
+    KERNEL_CHECK(report, sycl::group_broadcast(item.get_group(), group) == group);
+    KERNEL_CHECK(report, sycl::reduce_over_group(item.get_group(), group, sycl::plus<>()) == size * group);
+  });
+  EXPECT_TRUE(passed(fetch(report)));
+}
+
 TEST_F(Kernels, SubGroupsCombineAndShuffleTheirValues) {
   Report* report = filled<Report>(1);
   auto* largest = filled<std::size_t>(1);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <string_view>
 
 #include "integer_widths.hpp"
@@ -78,6 +79,32 @@ void touch_private_arrays_at_the_end(Value* kernel) {
   }
 }
 
+/// PoCL knows a variable in local memory by its name, `<kernel>.<anything>`. One that is named otherwise is
+/// shared by all work-groups that run at once.
+void own_local_variables(const Module& module, Value* kernel) {
+  std::map<Value*, Value*> copies;
+  for (Value* instruction : instructions_of(kernel)) {
+    const Values operands = operands_of(instruction);
+    for (unsigned index = 0; index < operands.size(); ++index) {
+      Value* shared = operands[index];
+      if (llvm::IsAGlobalVariable(shared) == nullptr ||
+          llvm::GetPointerAddressSpace(llvm::TypeOf(shared)) != llvm::local_address_space) {
+        continue;
+      }
+      Value*& copy = copies[shared];
+      if (copy == nullptr) {
+        const std::string name = name_of(kernel) + ".local" + std::to_string(copies.size());
+        copy = llvm::AddGlobalInAddressSpace(module.get(), llvm::GlobalGetValueType(shared), name.c_str(),
+                                             llvm::local_address_space);
+        llvm::SetLinkage(copy, llvm::Linkage::internal);
+        llvm::SetInitializer(copy, llvm::GetInitializer(shared));
+        llvm::SetAlignment(copy, llvm::GetAlignment(shared));
+      }
+      llvm::SetOperand(instruction, index, copy);
+    }
+  }
+}
+
 }  // namespace
 
 void lower_to_library_calls(const Module& module) {
@@ -117,6 +144,7 @@ void lower_for_spirv(const Module& module) {
         replace_instruction(instruction, llvm::GetOperand(instruction, 0));
       }
     }
+    own_local_variables(module, kernel);
     widen_odd_integers(kernel);
     touch_private_arrays_at_the_end(kernel);
   }

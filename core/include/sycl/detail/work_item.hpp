@@ -157,7 +157,13 @@ inline std::uint32_t shuffle_word(const sub_group_place&, std::uint32_t word, st
 template <std::size_t Bytes>
 void* static_local_memory() noexcept {
   [[clang::loader_uninitialized]] static __attribute__((opencl_local, aligned(128))) char bytes[Bytes];
+#if defined(__NVPTX__)
   return (void*)bytes;
+#else
+  // The offset is always zero, and keeps the address out of constant expressions, where sluice-c++ could
+  // not replace the variable by the kernel's own.
+  return (void*)(bytes + (local_size_on(0) == 0));
+#endif
 }
 #endif
 
