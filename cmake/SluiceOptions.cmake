@@ -15,6 +15,8 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 if(SLUICE_SANITIZER)
-  add_compile_options(-fsanitize=${SLUICE_SANITIZER} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # No vptr check: oneTBB 2021.8's own headers cast each flow-graph task after they have destroyed it.
+  add_compile_options(-fsanitize=${SLUICE_SANITIZER} -fno-sanitize=vptr -fno-sanitize-recover=all
+    -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SLUICE_SANITIZER})
 endif()
