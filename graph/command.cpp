@@ -73,7 +73,7 @@ void* Command::reserve(std::size_t bytes, std::size_t alignment) {
   const std::size_t needed = bytes + (alignment > alignof(std::max_align_t) ? alignment : 0);
   if (needed > room_bytes_) {
     room_ = std::make_unique_for_overwrite<std::byte[]>(needed);
-    room_bytes_ = needed;
+    room_bytes_ = static_cast<std::uint32_t>(needed);
   }
   void* start = room_.get();
   std::size_t space = room_bytes_;

@@ -285,12 +285,12 @@ class Command {
   /// A held command ends when the graph and the holder have both let go.
   std::atomic<std::uint8_t> holds_{0};
   Epoch epoch_ = 0;
+  std::uint32_t room_bytes_ = 0;
   CommandId id_{};
   SourceLocation where_;
   OriginRef origin_;
   std::unique_ptr<Extras> extras_;
   std::unique_ptr<std::byte[]> room_;
-  std::size_t room_bytes_ = 0;
 };
 
 template <Interest interest>

@@ -26,6 +26,7 @@ class PendingSet {
   /// Drops every command that has ended.
   void sweep(Dropped& dropped) {
     auto kept = commands_.begin();
+    if (commands_.size() > kept_capacity) dropped.reserve(dropped.size() + commands_.size());
     for (auto it = begin(); it != end(); ++it) {
       if ((*it)->ended()) {
         (*it)->prefetch();  // It is about to be recycled.

@@ -169,7 +169,7 @@ void queue_impl::wait(graph::SourceLocation where) {
   wait_or_throw(commands, {.kind = graph::WaitKind::queue, .where = where, .queue = errors_.get()});
   if (lanes_ && lanes_->home_is_shared()) wait_for_native_work(where);
   if (commands.empty()) return;
-  commands.clear();
+  commands = std::vector<graph::PassiveRef>();
   collect_unfinished(commands);  // Frees those that were waited for.
 }
 
