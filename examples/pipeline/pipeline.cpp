@@ -7,10 +7,11 @@
 
 int main() {
   constexpr std::size_t frames = 64;
-  pipeline::Pipeline stages{sycl::queue{}};
+  tbb::task_arena arena;
+  pipeline::Pipeline stages{pipeline::queue_in(arena)};
   auto timed = [&](const char* name, auto run) {
     const auto start = std::chrono::steady_clock::now();
-    std::vector<unsigned> checksums = (stages.*run)(frames);
+    std::vector<unsigned> checksums = arena.execute([&] { return (stages.*run)(frames); });
     const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
     std::printf("%zu frames %s: %.1f ms\n", frames, name, time.count());
     return checksums;

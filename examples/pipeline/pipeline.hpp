@@ -2,7 +2,8 @@
 //
 //   acquire (tbb::parallel_for) -> filter (SYCL) -> summarize (serial) -> back to acquire, as the next frame
 //
-// All three share TBB's workers, and no thread waits for the kernel.
+// No thread waits for the kernel, so its queue can share the graph's arena. With an arena of the runtime's
+// own, workers would have to move between the two for every frame.
 #pragma once
 
 #include <oneapi/tbb/flow_graph.h>
@@ -36,6 +37,10 @@ inline unsigned checksum(const Frame& frame) {
   unsigned sum = 0;
   for (size_t i = 0; i < frame_length; ++i) sum += frame.filtered[i] ^ unsigned(i);
   return sum;
+}
+
+inline sycl::queue queue_in(tbb::task_arena& arena) {
+  return sycl::queue{sycl::cpu_selector_v, sycl::ext::sluice::property::queue::arena{arena}};
 }
 
 class Pipeline {

@@ -56,7 +56,8 @@ SUITES = {
         Row(on_tbb("tasks", "cholesky_64"), task_runtimes("cholesky_64")),
         Row(on_tbb("tasks", "smallest_task"), task_runtimes("smallest_task") | dpcpp("tasks", "smallest_task")),
         Row(on_tbb("load", "submit_8_threads"), {"1 thread": on_tbb("load", "submit_1_thread")}),
-        Row(on_tbb("pipeline", "pipeline"), {"TBB": on_tbb("pipeline", "pipeline_tbb")})]),
+        Row(on_tbb("pipeline", "pipeline"), {"TBB": on_tbb("pipeline", "pipeline_tbb")}),
+        Row(on_tbb("pipeline", "pipeline_two_arenas"), {"TBB": on_tbb("pipeline", "pipeline_tbb")})]),
     "load": ("ten million commands, a backlog of a million, and replay", [
         Row(on_tbb("load", "peak_memory"), {}),
         Row(on_tbb("load", "backlog_memory"), {}),

@@ -44,8 +44,9 @@ class constraints : public sycl::detail::worker_constraints {
   void copy_core_constraints(const Constraints&, long) {}
 };
 
-/// Runs a queue's kernels in an arena that the application uses for nothing else: a thread that waits for
-/// the queue runs whatever it finds there. The arena must be alive while the queue is constructed.
+/// Runs a queue's kernels in an arena of the application's. A thread that waits for the queue runs whatever
+/// it finds there, so either keep other tasks out of the arena, or never wait inside one.
+/// The arena must be alive while the queue is constructed.
 class arena : public sycl::detail::dedicated_arena {
  public:
   arena(::tbb::task_arena& dedicated) {
