@@ -27,7 +27,8 @@ struct Frame {
 
 inline unsigned sample(size_t frame, size_t i) { return unsigned(frame * 40503 + i) * 2654435761u >> 20; }
 
-inline void filter_at(const Frame& frame, size_t i) {
+// Never inlined, so that both pipelines run the same machine code and differ only in who schedules it.
+[[gnu::noinline]] inline void filter_at(const Frame& frame, size_t i) {
   unsigned sum = 0;
   for (unsigned tap = 0; tap < taps; ++tap) sum += frame.samples[i + tap] * (tap * tap + 1);
   frame.filtered[i] = sum;
