@@ -19,4 +19,6 @@ if(SLUICE_SANITIZER)
   add_compile_options(-fsanitize=${SLUICE_SANITIZER} -fno-sanitize=vptr -fno-sanitize-recover=all
     -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SLUICE_SANITIZER})
+  # g++ warns that ThreadSanitizer does not model fences, which sycl::atomic_fence is.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
