@@ -44,8 +44,9 @@ std::size_t command_group::require(const access_request& request, const void* ad
   }
   sluice::memory::Requirement requirement = requirement_of(request, where);
   const context_impl* bound = request.core.object->bound_context();
-  if (bound && bound != queue_.context().get()) {
-    fail(errc::invalid, "{} is bound to another context than the queue's", requirement.record->label());
+  if (bound && !bound->contains(queue_.device())) {
+    fail(errc::invalid, "{} is bound to a context that does not have {}", requirement.record->label(),
+         queue_.device().label());
   }
   if (request.where != target::host_task) requirement.site = queue_.site();
 

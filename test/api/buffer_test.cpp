@@ -160,9 +160,23 @@ TEST(Buffer, RefusesImpossibleShapesWithTheSizes) {
   EXPECT_THAT(
       refusal(sycl::errc::memory_allocation, [] { sycl::buffer<char>(PTRDIFF_MAX / 2).get_host_access(); }),
       HasSubstr("bytes"));
+}
 
-  Ints bound(1, sycl::property::buffer::context_bound(sycl::context(queue.get_device())));
-  EXPECT_THAT(invalid([&] { fill(queue, bound, 1); }), HasSubstr("another context"));
+TEST(Buffer, BoundToAContextWorksOnItsDevicesAlone) {
+  using sycl::property::buffer::context_bound;
+  sycl::queue queue;
+  Ints here(1, context_bound(sycl::context(queue.get_device())));
+  fill(queue, here, 7);
+  EXPECT_EQ(here.get_host_access()[0], 7);
+
+  if (queue.get_device().get_info<sycl::info::device::max_compute_units>() < 2) {
+    GTEST_SKIP() << "one core cannot be divided into a second device";
+  }
+  const sycl::device part =
+      queue.get_device().create_sub_devices<sycl::info::partition_property::partition_equally>(1).front();
+  Ints elsewhere(1, context_bound(sycl::context(part)));
+  EXPECT_THAT(refusal(sycl::errc::invalid, [&] { fill(queue, elsewhere, 1); }),
+              HasSubstr("bound to a context that does not have"));
 }
 
 }  // namespace
