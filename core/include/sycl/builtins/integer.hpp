@@ -150,9 +150,9 @@ SLUICE_NUMERIC(abs, 1)      SLUICE_NUMERIC(clamp, 3)   SLUICE_NUMERIC(max, 2)   
 #undef SLUICE_NUMERIC
 #undef SLUICE_INTEGER
 
-    // After `using namespace std;`, the namesakes in <algorithm> would take a vec, and fail.
-    template <typename T, int N>
-    constexpr vec<T, N> max(const vec<T, N>& x, const vec<T, N>& y) {
+// After `using namespace std;`, the namesakes in <algorithm> would take a vec, and fail.
+template <typename T, int N>
+constexpr vec<T, N> max(const vec<T, N>& x, const vec<T, N>& y) {
   return detail::transform<vec<T, N>>([](T a, T b) { return detail::integer::max(a, b); }, x, y);
 }
 template <typename T, int N>

@@ -41,10 +41,10 @@ SLUICE_MATH(smoothstep, 3) SLUICE_MATH(step, 2)
   SLUICE_MATH_FROM(space, tan, 1)                                                                      \
   SLUICE_BUILTIN(recip, 1, floating_t, V,                                                              \
                  detail::space::divide(decltype(detail::math::widen(x...)){1}, detail::math::widen(x...)))
-    // clang-format on
+// clang-format on
 
-    namespace native {
-  SLUICE_REDUCED_PRECISION(approximate)
+namespace native {
+SLUICE_REDUCED_PRECISION(approximate)
 }
 namespace half_precision {
 SLUICE_REDUCED_PRECISION(math)
