@@ -3,3 +3,11 @@
 #include <sycl/backend.hpp>
 #include <sycl/core.hpp>
 #include <sycl/interop_handle.hpp>
+
+// Programs written for other implementations use these without including them.
+#include <algorithm>
+#include <cassert>
+#include <cfloat>
+#include <climits>
+#include <cstring>
+#include <iostream>
