@@ -9,25 +9,11 @@
 
 #include <sycl/buffer.hpp>
 #include <sycl/image_accessor.hpp>
+#include <sycl/memory_properties.hpp>
 
 namespace sycl {
 
 using image_allocator = std::allocator<std::byte>;
-
-namespace property::image {
-
-struct use_host_ptr
-    : detail::property_base<detail::property_key::image_use_host_ptr, detail::property_owner::image> {};
-struct use_mutex
-    : detail::mutex_property<detail::property_key::image_use_mutex, detail::property_owner::image> {
-  using mutex_property::mutex_property;
-};
-struct context_bound
-    : detail::context_property<detail::property_key::image_context_bound, detail::property_owner::image> {
-  using context_property::context_property;
-};
-
-}  // namespace property::image
 
 namespace detail {
 
