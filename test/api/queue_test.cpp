@@ -17,6 +17,30 @@ TEST(Queue, TakesEveryFormOfRangeAndDependency) {
   EXPECT_EQ(items, 2 + 6 + 10 + 16 + 1);
 }
 
+TEST(Queue, TakesAnErrorHandlerWhoseParameterIsAuto) {
+  std::size_t heard = 0;
+  const auto count = [&](auto errors) { heard += errors.size(); };
+  const sycl::device device;
+  const sycl::context context(device);
+  for (sycl::queue queue : {sycl::queue(device, count), sycl::queue(sycl::default_selector_v, count),
+                            sycl::queue(context, sycl::default_selector_v, count)}) {
+    queue.submit([](sycl::handler& group) { group.host_task([] { throw 1; }); });
+    queue.wait_and_throw();
+  }
+  EXPECT_EQ(heard, 3);
+}
+
+TEST(Handler, TakesAnOffsetInBraces) {
+  sycl::queue queue;
+  sycl::id<2> seen;
+  queue
+      .submit([&](sycl::handler& group) {
+        group.parallel_for({1, 1}, {3, 4}, [out = &seen](sycl::id<2> at) { *out = at; });
+      })
+      .wait();
+  EXPECT_TRUE(seen == sycl::id(3, 4));
+}
+
 TEST(Queue, RefusesMisuseAndEnqueuesNothing) {
   sycl::queue queue;
   const auto nothing = [](auto) {};

@@ -20,6 +20,7 @@ SLUICE_INFO_DESCRIPTOR(sycl::context, atomic_fence_scope_capabilities, std::vect
 }  // namespace info::context
 
 class context : public detail::shared_handle<context, detail::context_impl>,
+                public detail::info_interface<context>,
                 public detail::property_interface<context, detail::property_owner::context> {
  public:
   context() : context(property_list()) {}
@@ -37,15 +38,6 @@ class context : public detail::shared_handle<context, detail::context_impl>,
   platform get_platform() const;
   std::vector<device> get_devices() const;
   bool is_host() const { return false; }
-
-  template <typename Param>
-  typename Param::return_type get_info() const {
-    return Param::query(*this);
-  }
-  template <typename Param>
-  typename Param::return_type get_backend_info() const {
-    return Param::query(*this);
-  }
 
  private:
   friend detail::impl_access;

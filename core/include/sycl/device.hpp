@@ -22,11 +22,11 @@ class device_impl;
 
 template <typename T>
 inline constexpr bool is_device_selector_v = std::is_invocable_r_v<int, const T&, const device&>;
-template <typename T>
-using if_device_selector = std::enable_if_t<is_device_selector_v<T>, int>;
+template <typename T, typename Result = int>
+using if_device_selector = std::enable_if_t<is_device_selector_v<T>, Result>;
 }  // namespace detail
 
-class device : public detail::handle<device, detail::device_impl*> {
+class device : public detail::handle<device, detail::device_impl*>, public detail::info_interface<device> {
  public:
   device();
   /// Defined in <sycl/device_selector.hpp>.
@@ -48,15 +48,6 @@ class device : public detail::handle<device, detail::device_impl*> {
   bool ext_oneapi_can_build(ext::oneapi::experimental::source_language language) const;
   bool ext_oneapi_can_compile(ext::oneapi::experimental::source_language language) const {
     return ext_oneapi_can_build(language);
-  }
-
-  template <typename Param>
-  typename Param::return_type get_info() const {
-    return Param::query(*this);
-  }
-  template <typename Param>
-  typename Param::return_type get_backend_info() const {
-    return Param::query(*this);
   }
 
   template <info::partition_property Prop,

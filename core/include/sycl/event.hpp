@@ -69,7 +69,7 @@ class command_pointer {
 
 }  // namespace detail
 
-class event : public detail::handle<event, detail::command_pointer> {
+class event : public detail::handle<event, detail::command_pointer>, public detail::info_interface<event> {
   using location = detail::source_location;
 
  public:
@@ -86,14 +86,6 @@ class event : public detail::handle<event, detail::command_pointer> {
   static void wait(const std::vector<event>& events, location where = location::current());
   static void wait_and_throw(const std::vector<event>& events, location where = location::current());
 
-  template <typename Param>
-  typename Param::return_type get_info() const {
-    return Param::query(*this);
-  }
-  template <typename Param>
-  typename Param::return_type get_backend_info() const {
-    return Param::query(*this);
-  }
   template <typename Param>
   typename Param::return_type get_profiling_info() const {
     return Param::query(*this);

@@ -41,12 +41,11 @@ struct closure_type {
   void (*destroy)(void* closure);
 };
 
+template <typename Closure, bool = std::is_trivially_destructible_v<Closure>>
+inline constexpr closure_type closure_type_of{sizeof(Closure), alignof(Closure), nullptr};
 template <typename Closure>
-inline constexpr closure_type closure_type_of{
-    sizeof(Closure), alignof(Closure),
-    std::is_trivially_destructible_v<Closure> ? nullptr : +[](void* closure) {
-      static_cast<Closure*>(closure)->~Closure();
-    }};
+inline constexpr closure_type closure_type_of<Closure, false>{
+    sizeof(Closure), alignof(Closure), [](void* closure) { static_cast<Closure*>(closure)->~Closure(); }};
 
 enum class host_work { task, task_with_interop, native_command };
 
@@ -123,19 +122,22 @@ class handler {
   }
   void single_task(const kernel& object) { set_kernel_object(object, {}); }
 
-  /// `rest` is any reductions and a kernel function; or an offset and a kernel function; or a kernel object.
-  template <typename Name = unnamed, typename... Rest>
-  void parallel_for(range<1> extent, const Rest&... rest) {
-    launch<Name>(extent, rest...);
+  // `rest` is any reductions and a kernel function, or a kernel object. The dimensions are spelled out so
+  // that a number or a braced list will do for a range.
+#define SLUICE_PARALLEL_FOR(N)                                                      \
+  template <typename Name = unnamed, typename... Rest>                              \
+  void parallel_for(range<N> extent, const Rest&... rest) {                         \
+    launch<Name>(extent, id<N>(), rest...);                                         \
+  }                                                                                 \
+  template <typename Name = unnamed, typename Kernel>                               \
+  void parallel_for(range<N> extent, const id<N>& offset, const Kernel& function) { \
+    launch<Name>(extent, offset, function);                                         \
   }
-  template <typename Name = unnamed, typename... Rest>
-  void parallel_for(range<2> extent, const Rest&... rest) {
-    launch<Name>(extent, rest...);
-  }
-  template <typename Name = unnamed, typename... Rest>
-  void parallel_for(range<3> extent, const Rest&... rest) {
-    launch<Name>(extent, rest...);
-  }
+  SLUICE_PARALLEL_FOR(1)
+  SLUICE_PARALLEL_FOR(2)
+  SLUICE_PARALLEL_FOR(3)
+#undef SLUICE_PARALLEL_FOR
+
   template <typename Name = unnamed, int Dimensions, typename... Rest>
   void parallel_for(nd_range<Dimensions> extent, const Rest&... rest) {
     check_work_groups(
@@ -231,20 +233,12 @@ class handler {
   explicit handler(detail::command_group& group) noexcept : impl_(&group) {}
 
   template <typename Name, int Dimensions, typename... Rest>
-  void launch(range<Dimensions> extent, const Rest&... rest) {
-    detail::dispatch_range<Name>(*this, extent, id<Dimensions>(), rest...);
-  }
-  template <typename Name, int Dimensions, typename Kernel>
-  void launch(range<Dimensions> extent, const id<Dimensions>& offset, const Kernel& function) {
-    if constexpr (std::is_same_v<Kernel, kernel>) {
-      set_kernel_object(function, detail::make_shape(extent, {}, offset));
-    } else {
-      detail::dispatch_range<Name>(*this, extent, offset, function);
-    }
+  void launch(range<Dimensions> extent, id<Dimensions> offset, const Rest&... rest) {
+    detail::dispatch_range<Name>(*this, extent, offset, rest...);
   }
   template <typename Name, int Dimensions>
-  void launch(range<Dimensions> extent, const kernel& object) {
-    launch<Name>(extent, id<Dimensions>(), object);
+  void launch(range<Dimensions> extent, id<Dimensions> offset, const kernel& object) {
+    set_kernel_object(object, detail::make_shape(extent, {}, offset));
   }
   template <typename Name, int Dimensions, typename... Rest>
   void launch(nd_range<Dimensions> extent, const Rest&... rest) {

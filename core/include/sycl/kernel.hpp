@@ -74,7 +74,8 @@ SLUICE_KERNEL_DESCRIPTOR(compile_sub_group_size, std::uint32_t);
 #undef SLUICE_KERNEL_DESCRIPTOR
 }  // namespace info::kernel_device_specific
 
-class kernel : public detail::shared_handle<kernel, detail::kernel_impl> {
+class kernel : public detail::shared_handle<kernel, detail::kernel_impl>,
+               public detail::info_interface<kernel> {
  public:
   kernel() = delete;
 
@@ -82,17 +83,10 @@ class kernel : public detail::shared_handle<kernel, detail::kernel_impl> {
   context get_context() const;
   kernel_bundle<bundle_state::executable> get_kernel_bundle() const;
 
-  template <typename Param>
-  typename Param::return_type get_info() const {
-    return Param::query(*this);
-  }
+  using info_interface::get_info;
   template <typename Param>
   typename Param::return_type get_info(const device& dev) const {
     return Param::query(*this, dev);
-  }
-  template <typename Param>
-  typename Param::return_type get_backend_info() const {
-    return Param::query(*this);
   }
 
  private:

@@ -22,7 +22,8 @@ SLUICE_INFO_DESCRIPTOR(sycl::platform, profile, std::string);
 SLUICE_INFO_DESCRIPTOR(sycl::platform, extensions, std::vector<std::string>);
 }  // namespace info::platform
 
-class platform : public detail::handle<platform, detail::platform_impl*> {
+class platform : public detail::handle<platform, detail::platform_impl*>,
+                 public detail::info_interface<platform> {
  public:
   platform();
   template <typename DeviceSelector, detail::if_device_selector<DeviceSelector> = 0>
@@ -34,15 +35,6 @@ class platform : public detail::handle<platform, detail::platform_impl*> {
 
   bool has(aspect asp) const;
   bool has_extension(const std::string& extension) const;
-
-  template <typename Param>
-  typename Param::return_type get_info() const {
-    return Param::query(*this);
-  }
-  template <typename Param>
-  typename Param::return_type get_backend_info() const {
-    return Param::query(*this);
-  }
 
   /// The context of queues that are given none. It holds all of get_devices().
   context khr_get_default_context() const;

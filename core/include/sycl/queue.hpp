@@ -70,9 +70,15 @@ class event_list {
 template <typename First>
 using unless_events = std::enable_if_t<!std::is_convertible_v<const First&, event_list>, int>;
 
+template <typename CommandGroup>
+void call_command_group(void* function, handler& group) {
+  (*static_cast<CommandGroup*>(function))(group);
+}
+
 }  // namespace detail
 
 class queue : public detail::shared_handle<queue, detail::queue_impl>,
+              public detail::info_interface<queue>,
               public detail::property_interface<queue, detail::property_owner::queue> {
   using props = const property_list&;
   using location = detail::source_location;
@@ -93,11 +99,15 @@ class queue : public detail::shared_handle<queue, detail::queue_impl>,
   template <typename Selector, detail::if_device_selector<Selector> = 0>
   explicit queue(const Selector& selector, const async_handler& on_error, props p = {})
       : queue(device(selector), on_error, p) {}
-  template <typename Selector, detail::if_device_selector<Selector> = 0>
-  explicit queue(const context& ctx, const Selector& selector, props p = {})
+  // Constrained in a parameter, which is looked at only once `ctx` fits: asking whether an error handler that
+  // takes `auto` is a selector would compile its body for a device.
+  template <typename Selector>
+  explicit queue(const context& ctx, const Selector& selector,
+                 detail::if_device_selector<Selector, props> p = {})
       : queue(ctx, selector, async_handler(), p) {}
-  template <typename Selector, detail::if_device_selector<Selector> = 0>
-  explicit queue(const context& ctx, const Selector& selector, const async_handler& on_error, props p = {})
+  template <typename Selector>
+  explicit queue(const context& ctx, const Selector& selector, const async_handler& on_error,
+                 detail::if_device_selector<Selector, props> p = {})
       : queue(ctx, device(selector), on_error, p) {}
 
   backend get_backend() const noexcept;
@@ -106,19 +116,9 @@ class queue : public detail::shared_handle<queue, detail::queue_impl>,
   bool is_in_order() const { return has_property<property::queue::in_order>(); }
   bool is_host() const { return false; }
 
-  template <typename Param>
-  typename Param::return_type get_info() const {
-    return Param::query(*this);
-  }
-  template <typename Param>
-  typename Param::return_type get_backend_info() const {
-    return Param::query(*this);
-  }
-
   template <typename CommandGroup>
   event submit(CommandGroup function, location where = location::current()) {
-    return submit([](void* given, handler& group) { (*static_cast<CommandGroup*>(given))(group); },
-                  __builtin_addressof(function), where);
+    return submit(&detail::call_command_group<CommandGroup>, __builtin_addressof(function), where);
   }
   /// The secondary queue is never used: work does not move to another device unasked.
   template <typename CommandGroup>
