@@ -29,7 +29,7 @@ std::vector<sluice::DeviceFunction*> functions_of(const kernel_type& kernel,
                                                   const kernel_bundle_impl& bundle) {
   std::vector<sluice::DeviceFunction*> functions;
   for (const device_impl* device : bundle.devices()) {
-    if (!sluice::kernel_runs_on(kernel, device->native())) continue;
+    if (!sluice::kernel_runs_on(kernel, *device)) continue;
     functions.push_back(&bundle.context()->programs().function(kernel, *device));
   }
   return functions;

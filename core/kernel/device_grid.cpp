@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <optional>
 
 namespace sluice {
 namespace {
@@ -31,8 +32,22 @@ std::size_t largest_group(const GridRequest& request) {
   return std::bit_floor(std::min(request.kernel.max_work_group_size, request.device.max_work_item_sizes[0]));
 }
 
+/// The work-group that the kernel's attributes require or hint at, if it suits the launch and the device.
+std::optional<Extents> wanted_group(const GridRequest& request) {
+  if (request.attributes == nullptr) return std::nullopt;
+  const auto& required = request.attributes->work_group_size;
+  const auto& wanted = required.empty() ? request.attributes->work_group_size_hint : required;
+  if (std::ssize(wanted) != request.shape.dimensions) return std::nullopt;
+  Extents group{1, 1, 1};
+  std::ranges::reverse_copy(wanted, group.begin());
+  const bool fits = std::ranges::equal(group, request.device.max_work_item_sizes, std::less_equal()) &&
+                    product(group) <= request.kernel.max_work_group_size;
+  return fits ? std::optional(group) : std::nullopt;
+}
+
 /// A work-group for a range, which is then rounded up to whole groups.
 Extents choose_group(const Extents& range, const GridRequest& request) {
+  if (const auto wanted = wanted_group(request)) return *wanted;
   std::size_t size = 256;
   if (is_cpu(request)) {
     // Every core gets some groups. Drivers compile a kernel again for each size, so there are few.

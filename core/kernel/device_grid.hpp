@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include <sycl/detail/kernel_attributes.hpp>
 #include <sycl/detail/kernel_launch.hpp>
 
 #include "backends/backend.hpp"
@@ -26,6 +27,8 @@ struct GridRequest {
   const backend::KernelInfo& kernel;
   const backend::DeviceInfo& device;
   bool is_ptx;
+  /// Null if the kernel has none.
+  const sycl::detail::kernel_attributes* attributes;
 };
 
 DeviceGrid lay_out_grid(const GridRequest& request);

@@ -21,8 +21,15 @@ class Catalogue {
     return *catalogue;
   }
 
-  device_kernel& add(const device_kernel& kernel) {
+  device_kernel& add(device_kernel kernel) {
     const std::scoped_lock lock(mutex_);
+    const std::string_view encoded = record_reader::after(kernel.unit, device_unit_mark);
+    if (encoded.starts_with(attribute_table_mark)) {
+      const auto [entry, is_new] = tables_.try_emplace(identity_of(encoded));
+      if (is_new) entry->second = decode_attribute_table(encoded);
+      if (const auto own = entry->second.find(kernel.symbol); own != entry->second.end())
+        kernel.attributes = &own->second;
+    }
     return kernels_.emplace_back(kernel);
   }
 
@@ -36,8 +43,7 @@ class Catalogue {
   /// The images that hold the kernel; nothing if its unit is in another format.
   std::optional<std::vector<const code_image*>> images_of(const device_kernel& kernel) {
     const std::scoped_lock lock(mutex_);
-    // Its header tells a unit from one of an unloaded library that had the same address.
-    const auto [entry, is_new] = units_.try_emplace(std::string(kernel.unit.substr(0, 64)));
+    const auto [entry, is_new] = units_.try_emplace(identity_of(kernel.unit));
     if (is_new) entry->second = decode_device_unit(kernel.unit);
     if (!entry->second) return std::nullopt;
 
@@ -53,10 +59,14 @@ class Catalogue {
   }
 
  private:
+  /// Its header tells a record from one of an unloaded library that had the same address.
+  static std::string identity_of(std::string_view record) { return std::string(record.substr(0, 64)); }
+
   std::mutex mutex_;
   std::deque<device_kernel> kernels_;
   std::map<std::string, std::optional<device_unit>> units_;
   std::map<std::uint64_t, device_unit> linked_;
+  std::map<std::string, attribute_table> tables_;
 };
 
 const char* missing_feature(const code_image& image, const backend::Device& device) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <sycl/detail/device_code.hpp>
+#include <sycl/detail/kernel_attributes.hpp>
 #include <sycl/detail/kernel_launch.hpp>
 
 #include "backends/backend.hpp"
@@ -17,6 +18,8 @@ class sycl::detail::device_kernel {
   std::string_view unit;
   /// What one work-group's totals take; zero without reductions.
   std::size_t reduction_bytes;
+  /// Null if it has none.
+  const attributes_by_target* attributes = nullptr;
 };
 
 namespace sluice {

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "core/kernel/attributes.hpp"
 #include "core/kernel/device_kernel.hpp"
 #include "core/kernel/name.hpp"
 #include "core/kernel/program_cache.hpp"
@@ -15,6 +16,10 @@ namespace sluice {
 using sycl::detail::fail;
 
 bool DeviceFunction::is_ptx() const { return program_.image.target == sycl::detail::device_target::ptx; }
+
+const sycl::detail::kernel_attributes* DeviceFunction::attributes() const {
+  return attributes_of(type_, program_.device);
+}
 
 const BuiltKernel& DeviceFunction::built() {
   if (is_built()) return kernel_;

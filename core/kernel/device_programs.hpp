@@ -15,6 +15,7 @@
 namespace sycl::detail {
 struct code_image;
 class device_impl;
+struct kernel_attributes;
 }  // namespace sycl::detail
 
 namespace sluice {
@@ -45,6 +46,8 @@ class DeviceFunction {
 
   const sycl::detail::kernel_type& type() const { return type_; }
   bool is_ptx() const;
+  /// Null if the kernel has none.
+  const sycl::detail::kernel_attributes* attributes() const;
   bool is_built() const { return is_built_.load(std::memory_order_acquire); }
   /// The first call builds the kernel's image, and holds up only threads that need the same. Throws
   /// errc::build.

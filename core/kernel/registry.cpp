@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/kernel/attributes.hpp"
 #include "core/kernel/device_kernel.hpp"
+#include "core/platform/device_impl.hpp"
 
 namespace sluice {
 namespace {
@@ -39,12 +41,13 @@ bool program_has_device_code() {
                              [](const kernel_type* kernel) { return kernel->on_devices != nullptr; });
 }
 
-bool kernel_runs_on(const kernel_type& kernel, const backend::Device& device) {
-  return device.platform().plugin().kind() == backend::Kind::tbb ||
-         choose_image(kernel, device).image != nullptr;
+bool kernel_runs_on(const kernel_type& kernel, const sycl::detail::device_impl& device) {
+  const sycl::detail::kernel_attributes* attributes = attributes_of(kernel, device);
+  if (attributes != nullptr && unmet_attribute(*attributes, device)) return false;
+  return device.is_tbb() || choose_image(kernel, device.native()).image != nullptr;
 }
 
-bool program_runs_on(const backend::Device& device) {
+bool program_runs_on(const sycl::detail::device_impl& device) {
   return std::ranges::any_of(registered_kernels(),
                              [&](const kernel_type* kernel) { return kernel_runs_on(*kernel, device); });
 }

@@ -4,7 +4,9 @@
 
 #include <sycl/detail/kernel_launch.hpp>
 
-#include "backends/backend.hpp"
+namespace sycl::detail {
+class device_impl;
+}
 
 /// The C++ kernels of the program and of the libraries it has loaded. Safe from any thread. A kernel is
 /// identified by the address of its kernel_type.
@@ -19,11 +21,11 @@ const sycl::detail::kernel_type* find_kernel(const char* (*raw_name)());
 /// Whether sluice-c++ embedded code for any kernel. If not, the default selector need load no driver.
 bool program_has_device_code();
 
-/// Whether the device can run the kernel: always on the TBB device; elsewhere if there is code in a language
-/// that the device takes, and the device has every optional feature that the code uses.
-bool kernel_runs_on(const sycl::detail::kernel_type& kernel, const backend::Device& device);
+/// Whether the device meets the kernel's attributes and, unless it is the TBB device, there is code in a
+/// language that it takes, and it has every optional feature that the code uses.
+bool kernel_runs_on(const sycl::detail::kernel_type& kernel, const sycl::detail::device_impl& device);
 
 /// Whether the device can run any of the program's kernels.
-bool program_runs_on(const backend::Device& device);
+bool program_runs_on(const sycl::detail::device_impl& device);
 
 }  // namespace sluice

@@ -18,7 +18,7 @@ namespace {
 int preference(const device_impl& device) {
   if (device.is_tbb()) return 300;
   const bool is_gpu = device.has(aspect::gpu);
-  if (sluice::program_runs_on(device.native())) return is_gpu ? 400 : 200;
+  if (sluice::program_runs_on(device)) return is_gpu ? 400 : 200;
   return is_gpu ? 20 : 10;
 }
 

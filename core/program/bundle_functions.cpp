@@ -29,7 +29,7 @@ image_pointer image_of(const kernel_type& kernel) {
 
 bool runs_on_any(const kernel_type& kernel, const Devices& devices) {
   return std::ranges::any_of(
-      devices, [&](const device_impl* device) { return sluice::kernel_runs_on(kernel, device->native()); });
+      devices, [&](const device_impl* device) { return sluice::kernel_runs_on(kernel, *device); });
 }
 
 /// The first device that cannot hold a bundle in that state, or null.
@@ -65,7 +65,7 @@ bundle_pointer built_if_executable(bundle_state state, bundle_pointer bundle) {
     if (device->is_tbb()) continue;
     for (const image_pointer& image : bundle->images()) {
       const kernel_type* kernel = image->kernel();
-      if (!kernel || !sluice::kernel_runs_on(*kernel, device->native())) continue;
+      if (!kernel || !sluice::kernel_runs_on(*kernel, *device)) continue;
       bundle->context()->programs().function(*kernel, *device).built();
     }
   }

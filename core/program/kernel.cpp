@@ -2,6 +2,7 @@
 #include <mutex>
 #include <unordered_set>
 
+#include "core/kernel/attributes.hpp"
 #include "core/kernel/name.hpp"
 #include "core/kernel/registry.hpp"
 #include "core/platform/errors.hpp"
@@ -21,7 +22,7 @@ kernel_impl::kernel_impl(bundle_pointer bundle, const kernel_type& type)
     : bundle_(std::move(bundle)), type_(&type), name_(sluice::kernel_display_name(type)) {}
 
 bool kernel_impl::runs_on(const device_impl& device) const {
-  return bundle_->serves(device) && (native_ || sluice::kernel_runs_on(*type_, device.native()));
+  return bundle_->serves(device) && (native_ || sluice::kernel_runs_on(*type_, device));
 }
 
 void kernel_impl::check_runs_on(const context_impl& context, const device_impl& device) const {
@@ -36,11 +37,24 @@ sluice::backend::KernelInfo kernel_impl::info(const device_impl& device) const {
   if (!runs_on(device))
     fail(errc::invalid, "kernel::get_info: kernel {} was not built for {}", name_, device.label());
   if (native_) return translating_errors([&] { return native_->info(device.native()); });
-  if (!device.is_tbb()) return context()->programs().function(*type_, device).built().info;
-  if (!device.is_tbb()) return context()->programs().function(*type_, device).built().info;
   sluice::backend::KernelInfo facts;
-  facts.max_work_group_size = device.info().max_work_group_size;
+  if (device.is_tbb()) {
+    facts.max_work_group_size = device.info().max_work_group_size;
+  } else {
+    facts = context()->programs().function(*type_, device).built().info;
+  }
+  if (const kernel_attributes* own = attributes(device); own && !own->work_group_size.empty()) {
+    facts.required_work_group_size = {1, 1, 1};
+    std::ranges::reverse_copy(own->work_group_size, facts.required_work_group_size.begin());
+    const auto [x, y, z] = facts.required_work_group_size;
+    facts.max_work_group_size = x * y * z;
+    facts.preferred_work_group_multiple = std::min(facts.preferred_work_group_multiple, x * y * z);
+  }
   return facts;
+}
+
+const kernel_attributes* kernel_impl::attributes(const device_impl& device) const {
+  return type_ ? sluice::attributes_of(*type_, device) : nullptr;
 }
 
 std::vector<const kernel_type*> distinct_kernels() {
@@ -83,7 +97,7 @@ std::vector<kernel_id> get_kernel_ids() {
 
 bool is_compatible(const std::vector<kernel_id>& kernel_ids, const device& dev) {
   return std::ranges::all_of(kernel_ids, [&](const kernel_id& id) {
-    return sluice::kernel_runs_on(*detail::impl_access::impl(id), detail::impl_access::impl(dev)->native());
+    return sluice::kernel_runs_on(*detail::impl_access::impl(id), *detail::impl_access::impl(dev));
   });
 }
 
@@ -111,8 +125,10 @@ std::uint32_t num_args::query(const sycl::kernel& subject) {
 
 std::string attributes::query(const sycl::kernel& subject) {
   const detail::kernel_impl& impl = *detail::impl_access::impl(subject);
+  const detail::device_impl& device = *impl.bundle()->devices().front();
+  if (const detail::kernel_attributes* own = impl.attributes(device)) return sluice::spelled(*own);
   if (!impl.native()) return {};
-  const auto [x, y, z] = impl.info(*impl.bundle()->devices().front()).required_work_group_size;
+  const auto [x, y, z] = impl.info(device).required_work_group_size;
   return x == 0 ? std::string() : fmt::format("reqd_work_group_size({},{},{})", x, y, z);
 }
 
@@ -127,6 +143,12 @@ namespace {
 
 sluice::backend::KernelInfo facts(const sycl::kernel& subject, const sycl::device& dev) {
   return detail::impl_access::impl(subject)->info(*detail::impl_access::impl(dev));
+}
+
+/// Those that the kernel may run with.
+std::vector<std::size_t> sub_group_sizes_of(const sycl::kernel& subject, const sycl::device& dev) {
+  const std::uint32_t required = compile_sub_group_size::query(subject, dev);
+  return required != 0 ? std::vector<std::size_t>{required} : dev.get_info<device::sub_group_sizes>();
 }
 
 }  // namespace
@@ -155,26 +177,28 @@ std::size_t private_mem_size::query(const sycl::kernel& subject, const sycl::dev
 
 std::uint32_t max_sub_group_size::query(const sycl::kernel& subject, const sycl::device& dev) {
   const std::size_t work_group = work_group_size::query(subject, dev);
-  const auto sizes = dev.get_info<device::sub_group_sizes>();
+  const auto sizes = sub_group_sizes_of(subject, dev);
   return static_cast<std::uint32_t>(sizes.empty() ? work_group
                                                   : std::min(work_group, std::ranges::max(sizes)));
 }
 
 std::uint32_t max_num_sub_groups::query(const sycl::kernel& subject, const sycl::device& dev) {
   const std::size_t work_group = work_group_size::query(subject, dev);
-  const auto sizes = dev.get_info<device::sub_group_sizes>();
+  const auto sizes = sub_group_sizes_of(subject, dev);
   return static_cast<std::uint32_t>(
       sizes.empty() ? 1 : std::max<std::size_t>(work_group / std::ranges::min(sizes), 1));
 }
 
-// No kernel can ask for either; the device is checked all the same.
+// No attribute asks for this; the device is checked all the same.
 std::uint32_t compile_num_sub_groups::query(const sycl::kernel& subject, const sycl::device& dev) {
   facts(subject, dev);
   return 0;
 }
 
 std::uint32_t compile_sub_group_size::query(const sycl::kernel& subject, const sycl::device& dev) {
-  return compile_num_sub_groups::query(subject, dev);
+  facts(subject, dev);
+  const auto* own = detail::impl_access::impl(subject)->attributes(*detail::impl_access::impl(dev));
+  return own ? static_cast<std::uint32_t>(own->sub_group_size) : 0;
 }
 
 }  // namespace info::kernel_device_specific

@@ -9,6 +9,8 @@
 
 namespace sycl::detail {
 
+struct kernel_attributes;
+
 /// What is behind a sycl::kernel: a native kernel, or a C++ kernel of the program. It keeps its program and
 /// its context alive.
 class kernel_impl {
@@ -31,6 +33,8 @@ class kernel_impl {
   void check_runs_on(const context_impl& context, const device_impl& device) const;
   /// For a query: errc::invalid for a device that it is not built for.
   sluice::backend::KernelInfo info(const device_impl& device) const;
+  /// Null for a native kernel, and for a C++ kernel that has none.
+  const kernel_attributes* attributes(const device_impl& device) const;
 
  private:
   bool runs_on(const device_impl& device) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/image/layout.hpp"
+#include "core/kernel/attributes.hpp"
 #include "core/platform/errors.hpp"
 #include "core/program/kernel_impl.hpp"
 #include "core/queue/captures.hpp"
@@ -24,6 +25,10 @@ constexpr std::size_t max_arguments = 4096;
 
 std::size_t round_up(std::size_t size, std::size_t alignment) {
   return (size + alignment - 1) & ~(alignment - 1);
+}
+
+bool has_work_groups(kernel_form form) {
+  return form == kernel_form::nd_range || form == kernel_form::hierarchical;
 }
 
 }  // namespace
@@ -90,7 +95,9 @@ void* command_group::reserve(CommandKind kind, std::size_t work_bytes, const clo
   return reserved_.address;
 }
 
-void* command_group::set_operation(const cpp_kernel& kernel, const closure_type& closure) {
+void* command_group::set_operation(cpp_kernel kernel, const closure_type& closure) {
+  if (kernel.type->on_devices) sluice::fit_to_attributes(*kernel.type, queue_.device(), kernel.shape);
+  if (has_work_groups(kernel.type->form)) check_work_groups(kernel.shape, queue_.device());
   check_range(kernel.shape);
   void* room =
       reserve(CommandKind::kernel,
@@ -143,8 +150,7 @@ void command_group::finish(std::monostate) {
 }
 
 void command_group::finish(cpp_kernel& kernel) {
-  const bool has_groups =
-      kernel.type->form == kernel_form::nd_range || kernel.type->form == kernel_form::hierarchical;
+  const bool has_groups = has_work_groups(kernel.type->form);
   check_captures(closure_.value().bytes(), accesses(), requirements(),
                  has_local_accessors_ && !has_groups ? local_accessors::refused : local_accessors::allowed);
   if (queue_.site()) check_images_in_kernel(*this, kernel_language::cpp);

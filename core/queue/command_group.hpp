@@ -98,7 +98,7 @@ class command_group {
 
   // Operations that become work only in submit(), since more of the group may follow them. The caller
   // constructs the closure where these two say, and then commits it.
-  void* set_operation(const cpp_kernel& kernel, const closure_type& closure);
+  void* set_operation(cpp_kernel kernel, const closure_type& closure);
   void* set_operation(const host_callable& callable, const closure_type& closure);
   void commit_closure() noexcept { closure_.emplace(reserved_); }
   void set_operation(kernel_object kernel);

@@ -31,7 +31,7 @@ device_kernel_work::device_kernel_work(owned_closure closure, const kernel_type&
 sluice::DeviceGrid device_kernel_work::grid_on(const native::Stream& stream) const {
   return sluice::lay_out_grid({shape_, function_.type().form,
                                function_.type().on_devices->reduction_bytes != 0, function_.built().info,
-                               stream.device().info(), function_.is_ptx()});
+                               stream.device().info(), function_.is_ptx(), function_.attributes()});
 }
 
 std::size_t device_kernel_work::scratch_bytes(const sluice::DeviceGrid& grid) const {

@@ -49,6 +49,28 @@ refuses_what_a_device_cannot_run() {
   [[ $(cut -d: -f2 <<<"$errors" | sort -u | wc -l) == "$marked" ]] || fail "other lines have errors: $errors"
 }
 
+checks_attributes() {
+  local output
+  # The attributes are in a header only, and its folder is the system's.
+  mkdir library
+  cat >library/kernel.hpp <<'END'
+#include <sycl/sycl.hpp>
+inline void halve(sycl::queue queue, double* x) {
+  queue.single_task([=]() [[sycl::device_has(sycl::aspect::cpu), SIZES]] { *x /= 2; });
+}
+END
+  printf '#include <kernel.hpp>\nint main() { halve(sycl::queue(), nullptr); }\n' >main.cpp
+  output=$("$sluice" -isystem library -DSIZES= -c main.cpp 2>&1)
+  expect "$output" 'library/kernel.hpp:3: warning: '
+  expect "$output" 'needs aspect::fp64, which its device_has does not list'
+  [[ $(wc -l <<<"$output") == 1 ]] || fail "expected one warning: $output"
+
+  local compile=("$sluice" -fsycl-targets=spir64 -isystem library -c main.cpp)
+  expect "$(refusal_of "${compile[@]}" '-DSIZES=sycl::reqd_sub_group_size(8),sycl::reqd_sub_group_size(16)')" \
+    'kernel.hpp:3: error: the kernel has the attribute reqd_sub_group_size twice'
+  expect "$(refusal_of "${compile[@]}" '-DSIZES=sycl::reqd_work_group_size(4,0)')" a_size_must_be_positive
+}
+
 builds_a_project() {
   local folder includes=() output
   while IFS= read -r folder; do includes+=("-I$folder"); done <"$build/lib/sluice/include-folders"

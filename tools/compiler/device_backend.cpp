@@ -105,8 +105,9 @@ DeviceBackend::DeviceBackend(const Toolchain& toolchain, Target target, Temporar
       temporary_(temporary),
       machine_(make_machine(toolchain, target)) {}
 
-Images DeviceBackend::compile(std::string_view ir) {
+DeviceCode DeviceBackend::compile(std::string_view ir) {
   const Module module = parse_module(ir);
+  const AnnotatedKernels annotated = read_annotations(module);
   std::vector<std::string> exported;
   for (Value* function : functions_of(module)) {
     const llvm::Linkage linkage = llvm::GetLinkage(function);
@@ -116,9 +117,11 @@ Images DeviceBackend::compile(std::string_view ir) {
     }
   }
   const std::string functions = exported.empty() ? "" : bitcode_of(extract(module, exported));
-  Images images = finish(module, Externals::may_follow);
-  if (!exported.empty()) images.push_back({target_, image_stage::external_functions, 0, exported, functions});
-  return images;
+  DeviceCode code{finish(module, Externals::may_follow, annotated), {}};
+  if (!exported.empty())
+    code.images.push_back({target_, image_stage::external_functions, 0, exported, functions});
+  for (const auto& [symbol, kernel] : annotated) code.attributes[symbol][target_] = kernel.attributes;
+  return code;
 }
 
 Images DeviceBackend::link(std::string_view kernels, const std::vector<std::string_view>& functions) {
@@ -138,13 +141,25 @@ Images DeviceBackend::link(std::string_view kernels, const std::vector<std::stri
   return finish(module, Externals::complete);
 }
 
-Images DeviceBackend::finish(const Module& module, Externals externals) {
+Images DeviceBackend::finish(const Module& module, Externals externals, const AnnotatedKernels& annotated) {
   if (kernels_of(module).empty()) return {};
   optimize(module);
+  // Before the libraries come in: what they use is not the user's to list.
+  for (const auto& [symbol, kernel] : annotated) {
+    warn_of_unlisted_aspects(symbol, kernel,
+                             analyze(llvm::GetNamedFunction(module.get(), symbol.c_str())).features);
+  }
   add_libraries(module);
 
-  // A driver refuses a whole SPIR-V module for one feature that it lacks, so kernels are grouped by need.
-  std::map<std::pair<image_stage, std::uint64_t>, std::vector<std::string>> groups;
+  // A driver refuses a whole SPIR-V module for one feature or size of sub-group that it lacks, so kernels are
+  // grouped by need.
+  struct Needs {
+    image_stage stage;
+    std::uint64_t features;
+    std::uint64_t sub_group_size;
+    auto operator<=>(const Needs&) const = default;
+  };
+  std::map<Needs, std::vector<std::string>> groups;
   std::set<std::string> errors;
   for (Value* kernel : kernels_of(module)) {
     KernelAnalysis analysis = analyze(kernel);
@@ -153,14 +168,19 @@ Images DeviceBackend::finish(const Module& module, Externals externals) {
     errors.merge(analysis.errors);
     const image_stage stage =
         analysis.unresolved.empty() ? image_stage::ready : image_stage::unlinked_kernels;
-    groups[{stage, target_ == Target::spirv ? analysis.features : 0}].push_back(name_of(kernel));
+    Needs needs{stage, analysis.features, 0};
+    if (const auto found = annotated.find(name_of(kernel)); found != annotated.end()) {
+      apply_attributes(kernel, found->second.attributes, target_, analysis.features);
+      needs.sub_group_size = found->second.attributes.sub_group_size;
+    }
+    groups[target_ == Target::spirv ? needs : Needs{stage, 0, 0}].push_back(name_of(kernel));
   }
   for (const std::string& error : errors) fmt::print(stderr, "{}\n", error);
   if (!errors.empty()) throw Failure("");
 
   Images images;
-  for (const auto& [key, kernels] : groups) {
-    code_image image{target_, key.first, key.second, kernels, {}};
+  for (const auto& [needs, kernels] : groups) {
+    code_image image{target_, needs.stage, needs.features, kernels, {}};
     if (image.stage == image_stage::ready) {
       emit(module, std::move(image), images);
     } else {

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
+#include <sstream>
 #include <utility>
+
+#include "source_rewriting.hpp"
 
 namespace sluice::compiler {
 namespace {
@@ -40,34 +42,36 @@ std::vector<device_unit> units_in(std::string_view file) {
 /// What g++ and DPC++ let pass: `range<1>{count}` with an int, and SYCL's attributes on kernels.
 Arguments lenient_options() { return {"-Wno-error=c++11-narrowing", "-Wno-unknown-attributes"}; }
 
-/// clang takes its attribute only at the start of a declaration, while programs write `extern SYCL_EXTERNAL`.
-std::string with_external_marks_first(std::string text) {
-  constexpr std::string_view mark = "[[clang::sycl_external]]";
-  const auto is_in_specifiers = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view(" \t_:*&").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + mark.size())) {
-    char* const found = text.data() + at;
-    char* start = found;
-    while (start != text.data() && is_in_specifiers(start[-1])) --start;
-    std::rotate(start, found, found + mark.size());
-  }
-  return text;
-}
-
-Arguments without_forced_includes(const Arguments& options) {
+/// For text that has been preprocessed: nothing is included or expanded a second time.
+Arguments without_preprocessing(const Arguments& options) {
   Arguments kept;
   for (std::size_t i = 0; i < options.size(); ++i) {
     // CMake writes -Xclang -include -Xclang file.
     const bool is_wrapped = options[i] == "-Xclang" && i + 1 < options.size() && options[i + 1] == "-include";
-    if (is_wrapped || options[i] == "-include") {
+    if (is_wrapped || options[i] == "-include" || options[i] == "-imacros" || options[i] == "-D") {
       i += is_wrapped ? 3 : 1;
-    } else {
+    } else if (!options[i].starts_with("-D") || options[i - 1].starts_with("-X")) {
       kept.push_back(options[i]);
     }
   }
-  return kept;
+  return kept + Arguments{"-undef"};
+}
+
+/// `list` has a header's name on each line.
+bool any_header_mentions_sycl_attribute(const fs::path& list) {
+  std::set<std::string> seen;
+  std::istringstream lines(read_file(list));
+  for (std::string header; std::getline(lines, header);) {
+    if (header.find("/include/c++/") != std::string::npos || !seen.insert(header).second) continue;
+    // clang escapes some characters of a name.
+    if (!fs::is_regular_file(header) || mentions_sycl_attribute(read_file(header))) return true;
+  }
+  return false;
+}
+
+/// What is embedded, and what one process hands to another.
+std::string encode_code(const DeviceCode& code, std::uint64_t id) {
+  return encode(device_unit{id, code.images}) + encode(code.attributes);
 }
 
 /// Writes every image to the folder that SLUICE_DUMP_DEVICE_CODE names.
@@ -130,12 +134,16 @@ void Driver::compile(Argument source, const Arguments& output_options) {
       options.insert(options.end(), {"-iquote", "."});
     }
     if (uses_sycl(source)) {
-      device_unit unit{
-          0, for_each_target(toolchain_.targets, [&](Target target) { return device_pass(source, target); })};
-      dump(unit.images, source.words[0]);
-      unit.id = sycl::detail::hash_bytes(encode(unit));
+      const DeviceCode code = for_each_target(toolchain_.targets, [&](Target target) {
+        const std::string ir = device_ir(source, target);
+        return DeviceBackend(toolchain_, target, temporary_).compile(ir);
+      });
+      dump(code.images, source.words[0]);
       options.insert(options.end(), {"-Xclang", "-fsycl-is-host"});
-      if (!unit.images.empty()) options.push_back("-DSLUICE_DEVICE_CODE=" + string_literal(encode(unit)));
+      if (!code.images.empty() || !code.attributes.empty()) {
+        const std::uint64_t id = sycl::detail::hash_bytes(encode_code(code, 0));
+        options.push_back("-DSLUICE_DEVICE_CODE=" + string_literal(encode_code(code, id)));
+      }
     }
   }
   call(toolchain_.clang, options + source.spelled());
@@ -152,7 +160,7 @@ bool Driver::uses_sycl(const Argument& source) {
          read_file(headers).find("sycl/detail/kernel_launch.hpp") != std::string::npos;
 }
 
-Images Driver::device_pass(const Argument& source, Target target) {
+std::string Driver::device_ir(const Argument& source, Target target) {
   // As text: a vtable brings host code along, for which clang writes bitcode that cannot be read back.
   const fs::path ir = temporary_.file(".ll");
   Arguments options{"-gline-tables-only", "-fdebug-compilation-dir=.", "-U_FORTIFY_SOURCE"};
@@ -165,23 +173,35 @@ Images Driver::device_pass(const Argument& source, Target target) {
             sycl_options() + options;
   const Arguments output{"-S", "-emit-llvm", "-o", ir};
   const fs::path log = temporary_.file(".log");
-  bool compiled = compiler::run(options + source.spelled() + output, log);
-  if (!compiled && read_file(log).find("SYCL_EXTERNAL") != std::string::npos) {
-    // Not named .ii, for which clang would make no device pass; so it must include nothing a second time.
-    const fs::path text = temporary_.file(".cpp");
-    if (compiler::run(options + source.spelled() + Arguments{"-E", "-o", text}, log)) {
-      write_file(text, with_external_marks_first(read_file(text)));
-      compiled = compiler::run(without_forced_includes(options) + Arguments{text} + output, log);
-    }
-  }
-  if (!compiled) {
+  const auto give_up = [&] {
     fmt::print(stderr, "{}", read_file(log));
     throw Failure("");
+  };
+
+  // Most files need no rewriting, and take one run of clang, which also tells what they include.
+  bool compiled = false;
+  if (!mentions_sycl_attribute(read_file(source.words[0]) + quote(command_.device_options()))) {
+    const fs::path headers = temporary_.file(".list");
+    const Arguments listing{"-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang",
+                            headers};
+    compiled = compiler::run(options + listing + source.spelled() + output, log);
+    if (!compiled && read_file(log).find("SYCL_EXTERNAL") == std::string::npos) give_up();
+    if (compiled && !any_header_mentions_sycl_attribute(headers)) return read_file(ir);
   }
-  return DeviceBackend(toolchain_, target, temporary_).compile(read_file(ir));
+
+  // Not named .ii, for which clang would make no device pass.
+  const fs::path text = temporary_.file(".cpp");
+  if (!compiler::run(options + source.spelled() + Arguments{"-E", "-o", text}, log)) give_up();
+  const std::string preprocessed = read_file(text);
+  const std::string annotated = with_annotations(preprocessed);
+  if (compiled && annotated == preprocessed) return read_file(ir);
+  write_file(text, with_external_marks_first(annotated));
+  if (!compiler::run(without_preprocessing(options) + Arguments{text} + output, log)) give_up();
+  return read_file(ir);
 }
 
-Images Driver::for_each_target(const std::set<Target>& targets, const std::function<Images(Target)>& work) {
+DeviceCode Driver::for_each_target(const std::set<Target>& targets,
+                                   const std::function<DeviceCode(Target)>& work) {
   struct Job {
     fs::path result;
     fs::path log;
@@ -191,19 +211,26 @@ Images Driver::for_each_target(const std::set<Target>& targets, const std::funct
   for (const Target target : targets) {
     const fs::path result = temporary_.file(".unit");
     const fs::path log = temporary_.file(".log");
-    jobs.push_back(
-        {result, log, Child([&] { write_file(result, encode(device_unit{0, work(target)})); }, log)});
+    jobs.push_back({result, log, Child([&] { write_file(result, encode_code(work(target), 0)); }, log)});
   }
-  Images images;
+  DeviceCode code;
+  std::set<std::string> printed;
   for (Job& job : jobs) {
-    // An error in the source shows once, from the first target.
+    // An error in the source shows once, from the first target, and so does a warning.
     const bool succeeded = job.child.succeeded();
     const std::string log = read_file(job.log);
-    fmt::print(stderr, "{}", log);
+    std::istringstream lines(log);
+    for (std::string line; std::getline(lines, line);) {
+      if (!succeeded || printed.insert(line).second) fmt::print(stderr, "{}\n", line);
+    }
     if (!succeeded) throw Failure(log.empty() ? "LLVM crashed on the device code" : "");
-    std::ranges::move(units_in(read_file(job.result)).at(0).images, std::back_inserter(images));
+    const std::string result = read_file(job.result);
+    std::ranges::move(units_in(result).at(0).images, std::back_inserter(code.images));
+    const std::string_view table = sycl::detail::record_reader::after(result, sycl::detail::device_unit_mark);
+    for (auto& [symbol, by_target] : sycl::detail::decode_attribute_table(table))
+      code.attributes[symbol].merge(by_target);
   }
-  return images;
+  return code;
 }
 
 void Driver::link() {
@@ -268,21 +295,21 @@ std::optional<fs::path> Driver::link_device_code(const fs::path& linked) {
       if (image.stage == image_stage::unlinked_kernels) waiting.insert(image.target);
     }
     if (waiting.empty()) continue;
-    const Images images = for_each_target(waiting, [&](Target target) {
+    const DeviceCode completed = for_each_target(waiting, [&](Target target) {
       std::vector<std::string_view> functions;
       for (const device_unit& other : units) {
         std::ranges::copy(contents(other, target, image_stage::external_functions),
                           std::back_inserter(functions));
       }
       DeviceBackend backend(toolchain_, target, temporary_);
-      Images made;
+      DeviceCode made;
       for (const std::string_view kernels : contents(unit, target, image_stage::unlinked_kernels)) {
-        std::ranges::move(backend.link(kernels, functions), std::back_inserter(made));
+        std::ranges::move(backend.link(kernels, functions), std::back_inserter(made.images));
       }
       return made;
     });
-    dump(images, fmt::format("{}.{:x}", linked.string(), unit.id));
-    const std::string code = encode(device_unit{unit.id, images});
+    dump(completed.images, fmt::format("{}.{:x}", linked.string(), unit.id));
+    const std::string code = encode_code(completed, unit.id);
     registrations +=
         fmt::format("  sycl::detail::register_linked_code({}, {});\n", string_literal(code), code.size());
   }

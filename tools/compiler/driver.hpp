@@ -25,9 +25,10 @@ class Driver {
 
   void compile(Argument source, const Arguments& output_options);
   bool uses_sycl(const Argument& source);
-  Images device_pass(const Argument& source, Target target);
+  /// The source as LLVM's IR for the target.
+  std::string device_ir(const Argument& source, Target target);
   /// Does the work for every target at once, each in a process of its own.
-  Images for_each_target(const std::set<Target>& targets, const std::function<Images(Target)>& work);
+  DeviceCode for_each_target(const std::set<Target>& targets, const std::function<DeviceCode(Target)>& work);
 
   void link();
   /// An object with the code of the kernels in `linked` that were waiting for SYCL_EXTERNAL functions.

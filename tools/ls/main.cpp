@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <sycl/detail/aspect_name.hpp>
 #include <sycl/ext/oneapi/experimental/kernel_compiler.hpp>
 #include <sycl/ext/sluice/backends.hpp>
 
@@ -22,36 +23,6 @@ const char* type_of(const sycl::device& device) {
   if (device.is_cpu()) return "cpu";
   if (device.is_gpu()) return "gpu";
   return device.is_accelerator() ? "fpga" : "custom";
-}
-
-const char* name_of(sycl::aspect aspect) {
-  switch (aspect) {
-#define NAMED(name) \
-  case sycl::aspect::name: return #name
-    NAMED(cpu);
-    NAMED(gpu);
-    NAMED(accelerator);
-    NAMED(custom);
-    NAMED(emulated);
-    NAMED(host_debuggable);
-    NAMED(fp16);
-    NAMED(fp64);
-    NAMED(atomic64);
-    NAMED(image);
-    NAMED(online_compiler);
-    NAMED(online_linker);
-    NAMED(queue_profiling);
-    NAMED(usm_device_allocations);
-    NAMED(usm_host_allocations);
-    NAMED(usm_atomic_host_allocations);
-    NAMED(usm_shared_allocations);
-    NAMED(usm_atomic_shared_allocations);
-    NAMED(usm_system_allocations);
-    NAMED(ext_oneapi_limited_graph);
-    NAMED(ext_oneapi_graph);
-#undef NAMED
-  }
-  return "unknown";
 }
 
 std::vector<std::string_view> languages_of(const sycl::device& device) {
@@ -71,7 +42,8 @@ void print_details(const sycl::device& device) {
     fmt::print("    {:<17}{}\n", label, value);
   };
   std::vector<std::string_view> aspects;
-  for (const sycl::aspect aspect : device.get_info<info::aspects>()) aspects.emplace_back(name_of(aspect));
+  for (const sycl::aspect aspect : device.get_info<info::aspects>())
+    aspects.emplace_back(sycl::detail::aspect_name(aspect));
 
   row("platform", device.get_platform().get_info<sycl::info::platform::name>());
   row("vendor", device.get_info<info::vendor>());

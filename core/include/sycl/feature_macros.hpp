@@ -15,7 +15,7 @@
 #define SYCL_EXTERNAL
 #endif
 
-// Kernel attributes have no effect; without this, g++ warns of each.
+// g++ does not know kernel attributes, and would warn of each.
 #if !defined(__clang__) && __GNUC__ >= 12
 #pragma GCC diagnostic ignored_attributes "sycl::"
 #endif

@@ -140,8 +140,6 @@ class handler {
 
   template <typename Name = unnamed, int Dimensions, typename... Rest>
   void parallel_for(nd_range<Dimensions> extent, const Rest&... rest) {
-    check_work_groups(
-        detail::make_shape(extent.get_global_range(), extent.get_local_range(), extent.get_offset()));
     launch<Name>(extent, rest...);
   }
 
@@ -152,7 +150,6 @@ class handler {
   template <typename Name = unnamed, typename Kernel, int Dimensions>
   void parallel_for_work_group(range<Dimensions> groups, range<Dimensions> group_size,
                                const Kernel& function) {
-    check_work_groups(detail::make_shape(groups * group_size, group_size, {}));
     detail::dispatch_hierarchical<Name>(*this, groups, group_size, function);
   }
 
@@ -246,8 +243,10 @@ class handler {
   }
   template <typename Name, int Dimensions>
   void launch(nd_range<Dimensions> extent, const kernel& object) {
-    set_kernel_object(
-        object, detail::make_shape(extent.get_global_range(), extent.get_local_range(), extent.get_offset()));
+    const detail::launch_shape shape =
+        detail::make_shape(extent.get_global_range(), extent.get_local_range(), extent.get_offset());
+    check_work_groups(shape);
+    set_kernel_object(object, shape);
   }
 
   template <detail::host_work Kind, typename Function>

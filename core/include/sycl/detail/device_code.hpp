@@ -84,6 +84,16 @@ class record_reader {
     return record_reader(header.take(size));
   }
 
+  /// What follows the record that `bytes` start with, whose content is not looked at.
+  static std::string_view after(std::string_view bytes, std::string_view mark) {
+    record_reader header(bytes);
+    if (header.take(mark.size()) != mark) return {};
+    const std::uint64_t size = header.number();
+    header.number();
+    header.take(size);
+    return header.rest_;
+  }
+
   std::uint64_t number() {
     std::uint64_t value = 0;
     take(sizeof(value)).copy(reinterpret_cast<char*>(&value), sizeof(value));

@@ -173,7 +173,9 @@ void dispatch_hierarchical(Handler& handler, range<Dimensions> groups, range<Dim
 
 template <typename Name = unnamed_kernel, typename Handler, int Dimensions, typename Kernel>
 void dispatch_hierarchical(Handler& handler, range<Dimensions> groups, const Kernel& kernel) {
-  dispatch_hierarchical<Name>(handler, groups, range<Dimensions>::filled(1), kernel);
+  launch_shape shape = make_shape(groups, range<Dimensions>::filled(1), {});
+  shape.local_is_open = true;
+  set_kernel<Name, kernel_form::hierarchical, group<Dimensions>>(handler, shape, kernel);
 }
 
 }  // namespace sycl::detail

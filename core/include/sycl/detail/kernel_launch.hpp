@@ -8,6 +8,8 @@ namespace sycl::detail {
 /// In SYCL's order: the last of the `dimensions` extents varies fastest. The others are 1.
 struct launch_shape {
   int dimensions = 1;
+  /// A hierarchical launch that gives only the number of its work-groups; `local` is all ones.
+  bool local_is_open = false;
   std::size_t global[3] = {1, 1, 1};
   /// All zero unless the kernel has work-groups.
   std::size_t local[3] = {0, 0, 0};
