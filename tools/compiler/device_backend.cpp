@@ -47,10 +47,19 @@ unsigned attribute_kind(std::string_view name) {
   return llvm::GetEnumAttributeKindForName(name.data(), name.size());
 }
 
+/// Static objects are the host's to construct. Their list goes before the text is parsed, because for SPIR-V
+/// clang writes an ill-typed one if a template's static member or an inline variable is among them.
+std::string without_static_constructors(std::string_view ir) {
+  std::string text(ir);
+  if (const std::size_t line = text.find("\n@llvm.global_ctors = "); line != std::string::npos) {
+    text.erase(line, text.find('\n', line + 1) - line);
+  }
+  return text;
+}
+
 /// Keeps `roots` visible and lets every other definition go when it is unused.
 void internalize(const Module& module, const std::set<Value*>& roots) {
-  for (const char* list :
-       {"llvm.used", "llvm.compiler.used", "llvm.global_ctors", "llvm.global.annotations"}) {
+  for (const char* list : {"llvm.used", "llvm.compiler.used", "llvm.global.annotations"}) {
     if (Value* global = llvm::GetNamedGlobal(module.get(), list)) llvm::DeleteGlobal(global);
   }
   for (Value* global : globals_of(module)) {
@@ -106,7 +115,7 @@ DeviceBackend::DeviceBackend(const Toolchain& toolchain, Target target, Temporar
       machine_(make_machine(toolchain, target)) {}
 
 DeviceCode DeviceBackend::compile(std::string_view ir) {
-  const Module module = parse_module(ir);
+  const Module module = parse_module(without_static_constructors(ir));
   const AnnotatedKernels annotated = read_annotations(module);
   std::vector<std::string> exported;
   for (Value* function : functions_of(module)) {
