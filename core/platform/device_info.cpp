@@ -118,8 +118,7 @@ ANSWER(queue_profiling, dev.has(aspect::queue_profiling))
 ANSWER(profiling_timer_resolution, facts.timer_resolution_ns)
 ANSWER(built_in_kernels, {})
 ANSWER(printf_buffer_size, std::size_t{1} << 20)
-// Programs written for SYCL 1.2.1 print the profile of every device.
-ANSWER(profile, "FULL_PROFILE")
+ANSWER(profile, only_on_opencl(dev, "profile", "FULL_PROFILE"))
 ANSWER(execution_capabilities,
        only_on_opencl(dev, "execution_capabilities", std::vector{execution_capability::exec_kernel}))
 ANSWER(preferred_interop_user_sync, only_on_opencl(dev, "preferred_interop_user_sync", true))

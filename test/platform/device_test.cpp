@@ -27,6 +27,18 @@ TEST(Devices, EnumerationByPlatformAndByTypeGivesTheSameHandles) {
   EXPECT_TRUE(sycl::device::get_devices(sycl::info::device_type::host).empty());
 }
 
+TEST(Devices, OnlyOpenCLsAnswerTheQueriesThatAreOpenCLs) {
+  for (const sycl::device& device : sycl::device::get_devices()) {
+    if (device.get_backend() == sycl::backend::opencl) {
+      EXPECT_EQ(device.get_info<device_info::profile>(), "FULL_PROFILE");
+      continue;
+    }
+    EXPECT_THAT([&] { device.get_info<device_info::profile>(); }, refuses(errc::invalid, "only on OpenCL"));
+    EXPECT_THAT([&] { device.get_info<device_info::execution_capabilities>(); }, refuses(errc::invalid));
+    EXPECT_THAT([&] { device.get_info<device_info::preferred_interop_user_sync>(); }, refuses(errc::invalid));
+  }
+}
+
 TEST(Devices, EachMeetsTheSpecificationsMinimaAndAgreesWithItself) {
   for (const sycl::device& device : sycl::device::get_devices()) {
     SCOPED_TRACE(device.get_info<device_info::name>());
