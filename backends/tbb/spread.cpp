@@ -67,18 +67,22 @@ class LoneSource final : public ChunkSource {
 };
 
 /// A loop cut into one share for each slot of the arena. A thread works through its own slot's share first,
-/// so that one kernel after another touches the same data from the same core.
+/// so that one kernel after another touches the same data from the same core. In ascending order there is
+/// just one share.
 class SharedLoop {
  public:
-  SharedLoop(SpreadLoop& loop, Chunk whole, std::size_t slots, float unit_cost)
-      : loop_(loop), shares_(std::min(slots, whole.end - whole.begin), &memory_) {
+  SharedLoop(SpreadLoop& loop, Chunk whole, std::size_t slots, float unit_cost, Order order)
+      : loop_(loop),
+        threads_(std::min(slots, whole.end - whole.begin)),
+        shares_(order == Order::ascending ? 1 : threads_, &memory_) {
     const std::size_t units = whole.end - whole.begin;
-    const std::size_t share = units / shares_.size();
+    const std::size_t share = units / threads_;
     const auto in_duration = static_cast<std::size_t>(unit_cost == 0 ? 0 : chunk_duration / unit_cost);
     chunk_ = std::max<std::size_t>(1, unit_cost == 0 ? share / 64 : std::min(in_duration, share / 4));
     // Large loops are cut where vectors and cache lines end.
     constexpr std::size_t line = 64;
     if (chunk_ > 4 * line) chunk_ -= chunk_ % line;
+    tail_ = 2 * chunk_ * (threads_ / shares_.size());
     const std::size_t grain = share > 64 * line ? line : 1;
     const std::size_t grains = units / grain;
     std::size_t begin = whole.begin;
@@ -93,7 +97,7 @@ class SharedLoop {
   Ticks run() {
     tbb::this_task_arena::isolate([&] {
       tbb::parallel_for(
-          tbb::blocked_range<std::size_t>(0, shares_.size()),
+          tbb::blocked_range<std::size_t>(0, threads_),
           [&](const tbb::blocked_range<std::size_t>&) { take_part(); }, tbb::simple_partitioner());
     });
     return busy_;
@@ -121,8 +125,7 @@ class SharedLoop {
         const std::size_t seen = share.next.load(std::memory_order_relaxed);
         if (seen >= share.end) continue;
         // Chunks shrink towards the end of a share, so that the threads finish together.
-        const std::size_t size =
-            share.end - seen > 2 * shared_.chunk_ ? shared_.chunk_ : (shared_.chunk_ + 3) / 4;
+        const std::size_t size = share.end - seen > shared_.tail_ ? shared_.chunk_ : (shared_.chunk_ + 3) / 4;
         const std::size_t begin = share.next.fetch_add(size, std::memory_order_relaxed);
         if (begin < share.end) return Chunk{begin, std::min(begin + size, share.end)};
       }
@@ -151,8 +154,11 @@ class SharedLoop {
   }
 
   SpreadLoop& loop_;
+  const std::size_t threads_;
   const std::thread::id starter_ = std::this_thread::get_id();
   std::size_t chunk_ = 1;
+  /// How much of each share is claimed in smaller chunks.
+  std::size_t tail_ = 0;
   /// No chunk is left to claim, or one has thrown.
   std::atomic<bool> over_ = false;
   alignas(Share) std::atomic<Ticks> busy_ = 0;
@@ -163,7 +169,7 @@ class SharedLoop {
 
 }  // namespace
 
-void spread(SpreadLoop& loop, std::size_t units, std::atomic_ref<float> unit_cost) {
+void spread(SpreadLoop& loop, std::size_t units, std::atomic_ref<float> unit_cost, Order order) {
   if (units == 0) return;
   float known = unit_cost.load(std::memory_order_relaxed);
   std::size_t done = 0;
@@ -177,7 +183,7 @@ void spread(SpreadLoop& loop, std::size_t units, std::atomic_ref<float> unit_cos
     known = unit_cost.load(std::memory_order_relaxed);
   }
   const auto slots = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
-  remember(unit_cost, SharedLoop(loop, {done, units}, slots, known).run(), units - done);
+  remember(unit_cost, SharedLoop(loop, {done, units}, slots, known, order).run(), units - done);
 }
 
 }  // namespace sluice::backend

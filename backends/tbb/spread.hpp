@@ -31,9 +31,17 @@ class SpreadLoop {
   ~SpreadLoop() = default;
 };
 
+enum class Order {
+  /// Each thread starts in a part of its own, the same from one loop to the next.
+  by_thread,
+  /// All threads claim their chunks from the front, and run each in order.
+  ascending,
+};
+
 /// Runs units [0, units) of `loop` and rethrows the first exception from it. `unit_cost` remembers, from one
 /// call to the next, how long a unit takes: zero at first. A loop that was too short to share starts on the
 /// calling thread alone, and is shared after all if it turns out long.
-void spread(SpreadLoop& loop, std::size_t units, std::atomic_ref<float> unit_cost);
+void spread(SpreadLoop& loop, std::size_t units, std::atomic_ref<float> unit_cost,
+            Order order = Order::by_thread);
 
 }  // namespace sluice::backend

@@ -156,7 +156,11 @@ __thread std::byte* host_local_memory = nullptr;
 
 void run_host_job(const host_job& job) {
   sluice::JobLoop loop(job);
-  sluice::backend::spread(loop, job.units, std::atomic_ref(job.unit_cost));
+  // Kernels with local memory were written for a GPU, and some count on the order in which it starts
+  // work-groups.
+  using sluice::backend::Order;
+  const Order order = job.shape.local_memory_bytes != 0 ? Order::ascending : Order::by_thread;
+  sluice::backend::spread(loop, job.units, std::atomic_ref(job.unit_cost), order);
 }
 
 void take_part(host_participant& participant, void* partials) {

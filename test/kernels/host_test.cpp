@@ -86,15 +86,19 @@ class VisitingLoop final : public sluice::backend::SpreadLoop {
 };
 
 TEST(Spread, CoversEveryUnitOnceWhateverItExpectsThemToCost) {
+  using sluice::backend::Order;
   tbb::task_arena arena(5);
   for (const std::size_t units : {1, 2, 5, 255, 256, 4099, 100'000}) {
-    for (float cost : {0.0F, 1e-6F, 1.0F, 1e9F}) {
-      std::vector<char> visits(units);
-      VisitingLoop loop([&](sluice::backend::Chunk chunk) {
-        for (std::size_t i = chunk.begin; i < chunk.end; ++i) ++visits.at(i);
-      });
-      arena.execute([&] { sluice::backend::spread(loop, units, std::atomic_ref(cost)); });
-      EXPECT_EQ(visits, std::vector<char>(units, 1)) << units;
+    for (const float cost : {0.0F, 1e-6F, 1.0F, 1e9F}) {
+      for (const Order order : {Order::by_thread, Order::ascending}) {
+        std::vector<char> visits(units);
+        VisitingLoop loop([&](sluice::backend::Chunk chunk) {
+          for (std::size_t i = chunk.begin; i < chunk.end; ++i) ++visits.at(i);
+        });
+        float expected = cost;
+        arena.execute([&] { sluice::backend::spread(loop, units, std::atomic_ref(expected), order); });
+        EXPECT_EQ(visits, std::vector<char>(units, 1)) << units;
+      }
     }
   }
 }
@@ -111,6 +115,24 @@ TEST(Spread, GivesTwoUnitsOfUnknownCostToTwoThreads) {
   sluice::backend::spread(loop, 2, std::atomic_ref(cost));
   EXPECT_EQ(met, 2);
   EXPECT_GT(cost, 0);
+}
+
+TEST(Spread, WorkGroupsWithLocalMemoryAreTakenFromTheFront) {
+  if (tbb::this_task_arena::max_concurrency() < 2) GTEST_SKIP() << "there is one core";
+  // The first group holds its thread until another has started.
+  const std::size_t groups = 256 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+  std::atomic<std::size_t> second = 0;
+  sycl::queue()
+      .submit([&](sycl::handler& cgh) {
+        const sycl::local_accessor<int> local(1, cgh);
+        cgh.parallel_for(sycl::nd_range<1>(groups, 1), [local, second = &second](sycl::nd_item<1> item) {
+          std::size_t none = 0;
+          if (item.get_group(0) == 0) second->wait(none);
+          if (second->compare_exchange_strong(none, item.get_group(0))) second->notify_one();
+        });
+      })
+      .wait();
+  EXPECT_LT(second, groups / 32);
 }
 
 TEST(Spread, TheThreadThatStartsALoopFinishesItThoughItWantsToLeave) {
