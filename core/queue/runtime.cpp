@@ -63,6 +63,14 @@ class OrphanWork final : public graph::Work {
   std::list<PassiveRef>::iterator entry_;
 };
 
+void run_after(const std::vector<PassiveRef>& earlier, std::function<void()> job) {
+  const graph::CommandRef command = graph::Command::create(graph::CommandKind::empty, {}, nullptr);
+  command->emplace_work<OrphanWork>(*command, std::move(job));
+  command->run_on_own_thread();
+  for (const PassiveRef& predecessor : earlier) command->listen_to(*predecessor, graph::Port::ended);
+  command->arm();
+}
+
 // Work behind a host accessor or a gate may never run, and a host task may never return, so this cannot
 // be an ordinary wait.
 void drain() {
@@ -131,11 +139,12 @@ void remove_queue(sycl::detail::queue_impl& queue) {
   Outstanding::instance().queues.erase(&queue);
 }
 
-void run_in_background(std::function<void()> job) {
-  const graph::CommandRef command = graph::Command::create(graph::CommandKind::empty, {}, nullptr);
-  command->emplace_work<OrphanWork>(*command, std::move(job));
-  command->run_on_own_thread();
-  command->arm();
+void run_in_background(std::function<void()> job) { run_after({}, std::move(job)); }
+
+bool has_unfinished_commands() { return !Outstanding::instance().leaves().empty(); }
+
+void run_after_unfinished_commands(std::function<void()> job) {
+  run_after(Outstanding::instance().leaves(), std::move(job));
 }
 
 void replay_unfinished(graph::Observer& observer) {

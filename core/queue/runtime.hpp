@@ -25,6 +25,11 @@ void remove_queue(sycl::detail::queue_impl& queue);
 /// Runs a job that may block, and that counts as unfinished work until it returns.
 void run_in_background(std::function<void()> job);
 
+/// Whether any command of the process has yet to end.
+bool has_unfinished_commands();
+/// As run_in_background, once the commands that are unfinished now have ended, whatever their outcome.
+void run_after_unfinished_commands(std::function<void()> job);
+
 /// Announces the unfinished commands, their edges and their memory objects to an observer that missed them.
 void replay_unfinished(graph::Observer& observer);
 

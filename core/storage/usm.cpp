@@ -6,7 +6,7 @@
 #include "backends/support/log.hpp"
 #include "core/platform/errors.hpp"
 #include "core/storage/usm_registry.hpp"
-#include "memory/budget.hpp"
+#include "core/storage/usm_release.hpp"
 
 namespace sycl {
 
@@ -21,15 +21,13 @@ UsmKind to_backend(usm::alloc kind) {
                                       : UsmKind::shared;
 }
 
-/// Null for memory that does not compete with buffers for a device.
-sluice::memory::Budget* budget_of(const usm_allocation& allocation) {
-  if (allocation.kind != UsmKind::device || allocation.device->is_tbb()) return nullptr;
-  return &sluice::memory::Budget::of(*allocation.context->native(), allocation.device->native());
-}
+/// How much freed memory may still wait for earlier commands once more is allocated.
+constexpr std::size_t freed_bytes_kept = std::size_t{256} << 20;
 
 std::byte* allocate_or_evict(const usm_allocation& wanted, std::size_t alignment) {
   sluice::backend::Device* device = wanted.kind == UsmKind::host ? nullptr : &wanted.device->native();
   sluice::memory::Budget* budget = budget_of(wanted);
+  keep_freed_usm_within(freed_bytes_kept);
   for (;;) {
     try {
       void* storage = wanted.context->native()->allocate_usm(wanted.kind, device, wanted.bytes, alignment);
@@ -38,6 +36,7 @@ std::byte* allocate_or_evict(const usm_allocation& wanted, std::size_t alignment
     } catch (const sluice::backend::Error& error) {
       if (error.fault() != sluice::backend::Fault::out_of_memory) throw to_exception(error, wanted.context);
       if (budget && wanted.bytes <= budget->total() && budget->evict_one_idle()) continue;
+      if (keep_freed_usm_within(0)) continue;
       sluice::log::info("a USM allocation gives null: {}", error.what());
       return nullptr;
     }
@@ -83,7 +82,7 @@ void* allocate_usm(usm::alloc kind, const usm_place& place, std::size_t alignmen
 
 void free(void* pointer, const context& ctx) {
   if (!pointer) return;
-  const auto allocation = detail::unregister_usm(pointer, *detail::impl_access::impl(ctx));
+  auto allocation = detail::unregister_usm(pointer, *detail::impl_access::impl(ctx));
   if (!allocation) {
     const auto around = detail::find_usm(pointer);
     detail::fail(errc::invalid, "sycl::free: {} {}", pointer,
@@ -91,8 +90,7 @@ void free(void* pointer, const context& ctx) {
                  : around->begin == pointer ? "belongs to another context"
                                             : "is not the start of its allocation");
   }
-  if (sluice::memory::Budget* budget = detail::budget_of(*allocation)) budget->refund(allocation->bytes);
-  detail::translating_errors([&] { allocation->context->native()->free_usm(allocation->kind, pointer); });
+  detail::release_usm(std::move(*allocation));
 }
 
 void free(void* pointer, const queue& q) { free(pointer, q.get_context()); }

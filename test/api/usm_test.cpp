@@ -1,3 +1,6 @@
+#include <sycl/detail/embedding.hpp>
+
+#include "core/storage/usm_release.hpp"
 #include "test/scheduler/support.hpp"
 
 namespace scheduler_test {
@@ -21,6 +24,37 @@ TEST(Usm, GivesNullForWhatCannotBeAllocated) {
   EXPECT_EQ(sycl::malloc_device<int>(SIZE_MAX / 2, queue), nullptr);
   EXPECT_EQ(sycl::malloc_shared(PTRDIFF_MAX / 2, queue), nullptr);
   EXPECT_EQ(sycl::aligned_alloc_host(24, 8, queue), nullptr);
+}
+
+TEST(Usm, FreedMemoryIsNotReusedUntilEarlierCommandsHaveEnded) {
+  sycl::queue queue(sycl::property::queue::in_order{});
+  std::latch go(1);
+  queue.submit([&](sycl::handler& group) { group.host_task([&] { go.wait(); }); });
+  std::vector<int> seen(20);
+  for (int i = 0; i < 20; ++i) {
+    int* value = sycl::malloc_shared<int>(1, queue);
+    *value = i;
+    queue.single_task([value, into = &seen[i]] { *into = *value; });
+    sycl::free(value, queue);
+  }
+  go.count_down();
+  queue.wait();
+  for (int i = 0; i < 20; ++i) EXPECT_EQ(seen[i], i);
+
+  sycl::detail::shut_down();
+  EXPECT_FALSE(sycl::detail::keep_freed_usm_within(0)) << "some was never released";
+}
+
+TEST(Usm, ACommandThatDoesNotEndKeepsLittleFreedMemory) {
+  constexpr std::size_t block = std::size_t{100} << 20;
+  sycl::queue queue;
+  std::latch go(1);
+  queue.submit([&](sycl::handler& group) { group.host_task([&] { go.wait(); }); });
+  for (int i = 0; i < 10; ++i) sycl::free(sycl::malloc_host(block, queue), queue);
+  EXPECT_FALSE(sycl::detail::keep_freed_usm_within(3 * block));
+  EXPECT_TRUE(sycl::detail::keep_freed_usm_within(2 * block));
+  go.count_down();
+  queue.wait();
 }
 
 TEST(Usm, RefusesForeignRepeatedAndOverrunningUse) {
