@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <mutex>
 #include <unordered_set>
+#include <vector>
+
+#include <sycl/usm.hpp>
 
 #include "core/kernel/name.hpp"
 #include "core/platform/errors.hpp"
@@ -22,8 +26,13 @@ ReadConstants& read_constants() {
   return *instance;
 }
 
-void copy_for_device(const specialization_values& values, specialization_block& block,
-                     const kernel_type& kernel, const device_impl& device) {
+/// By key.
+using Overflow = std::map<std::uint64_t, const specialization*>;
+
+/// Returns the constants that do not fit into the block.
+Overflow copy_for_device(const specialization_values& values, specialization_block& block,
+                         const kernel_type& kernel, const device_impl& device) {
+  Overflow overflow;
   std::size_t used = 0;
   for (const specialization& constant : values.all()) {
     if (!specialization_is_read_anywhere(constant.id)) continue;
@@ -35,17 +44,49 @@ void copy_for_device(const specialization_values& values, specialization_block& 
     }
     if (block.count == specialization_block::max_constants ||
         constant.bytes > specialization_block::max_bytes - used) {
-      fail(errc::feature_not_supported,
-           "too many specialization constants are set for kernel {}: a launch on {} takes at most {}, of {} "
-           "bytes in all",
-           sluice::kernel_display_name(kernel), device.label(), specialization_block::max_constants,
-           specialization_block::max_bytes);
+      overflow[constant.key] = &constant;
+      continue;
     }
     block.keys[block.count] = constant.key;
     block.offsets[block.count++] = static_cast<std::uint8_t>(used);
     std::memcpy(block.bytes + used, constant.value.get(), constant.bytes);
     used += constant.bytes;
   }
+  return overflow;
+}
+
+/// As specialization_block::overflow has it, with as many slots as give each key its own.
+std::vector<std::uint64_t> table_of(const Overflow& constants) {
+  const auto collide = [&](std::size_t slots) {
+    std::vector<bool> taken(slots);
+    for (const auto& [key, constant] : constants) {
+      if (taken[key % slots]) return true;
+      taken[key % slots] = true;
+    }
+    return false;
+  };
+  std::size_t slots = constants.size();
+  while (collide(slots)) slots += 1 + slots / 64;
+
+  std::vector<std::uint64_t> table(1 + 2 * slots);
+  table[0] = slots;
+  for (const auto& [key, constant] : constants) {
+    const std::size_t value = table.size();
+    table[1 + 2 * (key % slots)] = key;
+    table[2 + 2 * (key % slots)] = value;
+    table.resize(value + (constant->bytes + sizeof(std::uint64_t) - 1) / sizeof(std::uint64_t));
+    std::memcpy(&table[value], constant->value.get(), constant->bytes);
+  }
+  return table;
+}
+
+std::shared_ptr<const std::uint64_t> copy_to_host_usm(const std::vector<std::uint64_t>& words,
+                                                      context_impl& context) {
+  const sycl::context handle = context.handle();
+  auto* copy = malloc_host<std::uint64_t>(words.size(), handle);
+  if (!copy) fail(errc::memory_allocation, "there is no host USM left for specialization constants");
+  std::ranges::copy(words, copy);
+  return {copy, [handle](std::uint64_t* done) { sycl::free(done, handle); }};
 }
 
 }  // namespace
@@ -97,8 +138,7 @@ const specialization_values* bundle_binding::values() const {
 }
 
 std::shared_ptr<const void> bundle_binding::bind(const kernel_type& kernel, void* closure,
-                                                 const context_impl& context,
-                                                 const device_impl& device) const {
+                                                 context_impl& context, const device_impl& device) const {
   if (bundle_) {
     if (bundle_->context().get() != &context) {
       fail(errc::invalid, "use_kernel_bundle: the bundle belongs to another context than the queue");
@@ -112,9 +152,23 @@ std::shared_ptr<const void> bundle_binding::bind(const kernel_type& kernel, void
   if (!values || !kernel.specializations) return nullptr;
 
   specialization_block& block = kernel.specializations(closure);
-  block = {.host_values = values.get()};
-  if (!device.is_tbb()) copy_for_device(*values, block, kernel, device);
-  return values;
+  block = {};
+  if (device.is_tbb()) {
+    block.host_values = values.get();
+    return values;
+  }
+  const Overflow overflow = copy_for_device(*values, block, kernel, device);
+  if (overflow.empty()) return nullptr;
+  if (!device.has(aspect::usm_host_allocations)) {
+    fail(errc::feature_not_supported,
+         "too many specialization constants are set for kernel {}: {} has no host USM, so a launch takes at "
+         "most {}, of {} bytes in all",
+         sluice::kernel_display_name(kernel), device.label(), specialization_block::max_constants,
+         specialization_block::max_bytes);
+  }
+  std::shared_ptr<const std::uint64_t> reachable = copy_to_host_usm(table_of(overflow), context);
+  block.overflow = reachable.get();
+  return reachable;
 }
 
 }  // namespace sycl::detail

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <complex>
 #include <cstdint>
+#include <utility>
 
 #include "fixture.hpp"
 
@@ -188,6 +189,27 @@ TEST_F(Kernels, AKernelHandlerGivesSpecializationConstants) {
     h.single_task([=](sycl::kernel_handler kh) { *value = kh.get_specialization_constant<step>(); });
   });
   EXPECT_EQ(fetch(value), 42);
+}
+
+template <int Number>
+constexpr sycl::specialization_id<short> numbered(-1);
+constexpr sycl::specialization_id<std::array<int, 99>> long_table;
+
+template <int... Number>
+void read_many_constants(sycl::handler& h, int* values, std::integer_sequence<int, Number...>) {
+  h.set_specialization_constant<long_table>({1, 2, 3});
+  (h.set_specialization_constant<numbered<Number>>(3 * Number), ...);
+  h.single_task([=](sycl::kernel_handler kh) {
+    ((values[Number] = kh.get_specialization_constant<numbered<Number>>()), ...);
+    values[0] += kh.get_specialization_constant<long_table>()[2] * kh.get_specialization_constant<step>();
+  });
+}
+
+TEST_F(Kernels, SpecializationConstantsMayBeManyAndLarge) {
+  int* values = filled<int>(19);
+  queue().submit(
+      [&](sycl::handler& h) { read_many_constants(h, values, std::make_integer_sequence<int, 19>()); });
+  EXPECT_EQ(mismatches(values, 19, [](std::size_t i) { return i == 0 ? 3 : 3 * i; }), 0);
 }
 
 TEST_F(Kernels, BundlesKnowThatTheDeviceRunsAKernel) {

@@ -92,11 +92,16 @@ struct specialization_block {
   static constexpr int max_constants = 16;
   static constexpr std::size_t max_bytes = 256;
 
-  /// For the TBB device, which has no limits.
-  const specialization_values* host_values = nullptr;
+  union {
+    /// For the TBB device, which uses nothing else.
+    const specialization_values* host_values = nullptr;
+    /// For other devices: null, or host USM with the constants that do not fit below. It starts with a number
+    /// of slots. Slot `key % slots` follows as two words: the key, and the index of the value's first word.
+    const std::uint64_t* overflow;
+  };
 
-  /// For every other device.
   int count = 0;
+  /// Zero where unused.
   std::uint64_t keys[max_constants] = {};
   std::uint8_t offsets[max_constants] = {};
   unsigned char bytes[max_bytes] = {};
@@ -113,11 +118,18 @@ class kernel_handler {
     using value_type = detail::specialization_t<SpecName>;
     const value_type& fallback = detail::specialization_access::default_of(SpecName);
 #ifdef __SYCL_DEVICE_ONLY__
+    // Without loops: PoCL takes exponential time over a kernel that has many.
+    const std::uint64_t key = detail::specialization_key<SpecName>();
+    int offset = -1;
+#pragma unroll
+    for (int i = 0; i < detail::specialization_block::max_constants; ++i)
+      offset = block_->keys[i] == key ? block_->offsets[i] : offset;
     value_type value = fallback;
-    for (int i = 0; i < block_->count; ++i) {
-      if (block_->keys[i] == detail::specialization_key<SpecName>()) {
-        __builtin_memcpy(static_cast<void*>(&value), block_->bytes + block_->offsets[i], sizeof(value));
-      }
+    if (offset >= 0) {
+      __builtin_memcpy(static_cast<void*>(&value), block_->bytes + offset, sizeof(value));
+    } else if (const std::uint64_t* table = block_->overflow) {
+      const std::uint64_t* slot = table + 1 + 2 * (key % table[0]);
+      if (slot[0] == key) __builtin_memcpy(static_cast<void*>(&value), table + slot[1], sizeof(value));
     }
     return value;
 #else

@@ -41,7 +41,7 @@ class bundle_binding {
 
   /// Checks that the kernel may run from the bundle, and writes the values into its closure, which is good
   /// for as long as the result is kept. An empty binding needs no call.
-  std::shared_ptr<const void> bind(const kernel_type& kernel, void* closure, const context_impl& context,
+  std::shared_ptr<const void> bind(const kernel_type& kernel, void* closure, context_impl& context,
                                    const device_impl& device) const;
 
  private:
