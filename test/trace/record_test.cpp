@@ -95,8 +95,8 @@ TEST_F(Recording, LeavesAReadableJournalIfTheToolItselfIsKilled) {
 TEST_F(Recording, CanBeReadWhileTheProgramHangs) {
   const std::string report = succeed(
       "sluice-trace -o run.json -- diagnosis-hang & "
-      "until sluice-trace report run.json.journal-* > .live && grep -q 'had waited.*add_up' .live; do :; "
-      "done; "
+      "until sluice-trace report run.json.journal-* > .live && grep -q 'had waited [1-9].*add_up' .live; "
+      "do :; done; "
       "kill $!; wait; cat .live");
   EXPECT_THAT(in_one_line(report),
               ContainsRegex("The run is still going.*hang.cpp:28: thread [0-9]+ had waited [1-9]"));
