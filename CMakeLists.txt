@@ -15,7 +15,6 @@ find_package(Boost REQUIRED CONFIG COMPONENTS context)
 
 # The runtime is one library; each layer adds its sources to it.
 add_library(sluice SHARED)
-add_library(Sluice::sycl ALIAS sluice)
 sluice_private_target(sluice)
 set_target_properties(sluice PROPERTIES
   EXPORT_NAME sycl VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
@@ -30,6 +29,11 @@ target_link_libraries(sluice PUBLIC Threads::Threads
 target_compile_options(sluice PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread -Wno-array-bounds>)
 # An arena's core type and threads per core are a preview in older releases of TBB, whose library has them.
 target_compile_definitions(sluice PRIVATE TBB_PREVIEW_TASK_ARENA_CONSTRAINTS_EXTENSION=1)
+
+# What a program of this build links, so that building it builds the plugins too.
+add_library(sluice-with-plugins INTERFACE)
+target_link_libraries(sluice-with-plugins INTERFACE sluice)
+add_library(Sluice::sycl ALIAS sluice-with-plugins)
 
 if(SLUICE_TESTING)
   enable_testing()

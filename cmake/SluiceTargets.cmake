@@ -43,6 +43,7 @@ function(sluice_add_plugin name)
   add_library(sluice-${name} MODULE ${ARGN})
   sluice_private_target(sluice-${name})
   target_link_libraries(sluice-${name} PRIVATE sluice)
+  add_dependencies(sluice-with-plugins sluice-${name})
   set_target_properties(sluice-${name} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sluice INSTALL_RPATH "$ORIGIN/..")
   install(TARGETS sluice-${name} DESTINATION lib/sluice)

@@ -36,7 +36,7 @@ build_and_check() {
   local programs program
   read -ra programs <<<"$1"
   cmake -S application -B out "${@:2}"
-  cmake --build out --parallel "$(nproc)"
+  cmake --build out --parallel "$(nproc)" --target "${programs[@]}"
   for program in "${programs[@]}"; do check "out/$program"; done
 }
 
