@@ -142,7 +142,7 @@ class accessor_elements {
 
   template <int D = Dimensions, if_indexed<D> = 0>
   Element operator[](id<rank> index) const {
-    return element_at<Element>(self().first() + linearize(index, self().extent()));
+    return element_at<Element>(address_of(linearize(index, self().extent())));
   }
   template <bool WithOffset, int D = Dimensions, if_indexed<D> = 0>
   Element operator[](const item<rank, WithOffset>& position) const {
@@ -151,7 +151,7 @@ class accessor_elements {
   template <int D = Dimensions, if_indexed<D> = 0>
   decltype(auto) operator[](std::size_t index) const {
     if constexpr (D == 1) {
-      return element_at<Element>(self().first() + index);
+      return element_at<Element>(address_of(index));
     } else {
       const range<rank> extent = self().extent();
       const std::size_t stride = D == 2 ? extent[1] : extent[1] * extent[D - 1];
@@ -176,6 +176,15 @@ class accessor_elements {
 
  private:
   const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }
+
+  T* address_of(std::size_t index) const noexcept {
+#if !defined(__clang__)
+    // Local memory. g++ folds an array's constant subscripts into its instructions. Sums of pointers it works
+    // out ahead of a loop with barriers, and keeps on the stack of every fiber.
+    if constexpr (Contiguous) return __builtin_addressof((*reinterpret_cast<T(*)[]>(self().first()))[index]);
+#endif
+    return self().first() + index;
+  }
 };
 
 /// The parameter of the assignment that only a writable accessor of no dimensions has.

@@ -58,10 +58,7 @@ __attribute__((always_inline)) inline void work_group_barrier(const work_item_pl
   if (scope > memory_scope::work_group) atomic_fence(memory_order::acq_rel, scope);
   if (place.synchronized == nullptr) return;
   *place.synchronized = true;
-  // Storing the same value again tells the compiler that addresses in local memory outlast the call.
-  std::byte* const local_memory = host_local_memory;
   suspend_work_item(place.group, place.item);
-  host_local_memory = local_memory;
 }
 
 // A sub-group is one work-item.
