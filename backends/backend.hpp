@@ -194,6 +194,10 @@ class Context : public Object {
   std::unique_ptr<Memory> allocate(Device& device, std::size_t bytes);
   /// Memory that uses `host` in place. Needs DeviceInfo::shares_host_memory.
   std::unique_ptr<Memory> link(Device& device, std::byte* host, std::size_t bytes);
+  /// Whether that call may wait for the device.
+  virtual bool link_may_block(const Device&, const std::byte* /*host*/, std::size_t /*bytes*/) {
+    return false;
+  }
   std::unique_ptr<Memory> allocate_image(Device& device, const ImageLayout& layout);
 
   /// `device` is null for host USM. The alignment is a power of two.

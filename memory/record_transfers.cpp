@@ -46,9 +46,8 @@ void Record::allocate(Slot slot, Submission& submission) {
   CommandRef command = submission.create(links ? CommandKind::linked_alloca : CommandKind::alloca_);
   if (links) {
     command->emplace_work<LinkWork>(*this, allocation);
-    // Linking memory that is not aligned for the device may have to ask the device.
-    const std::size_t alignment = allocation.site->device().info().base_alignment_bytes;
-    if (reinterpret_cast<std::uintptr_t>(host_.data) % alignment != 0) command->run_on_own_thread();
+    const Site& site = *allocation.site;
+    if (site.context().link_may_block(site.device(), host_.data, bytes_)) command->run_on_own_thread();
   } else {
     command->emplace_work<AllocateWork>(*this, allocation);
     if (allocation.site) command->run_on_own_thread();

@@ -56,16 +56,37 @@ std::unique_ptr<Stream> ClContext::do_create_stream(Device& device, StreamTiming
       create_queue(device, timing == StreamTiming::on ? CL_QUEUE_PROFILING_ENABLE : 0), *this, device);
 }
 
+ClContext::HostLayout ClContext::layout_of(const Device& device, const std::byte* host, std::size_t bytes) {
+  return {&device, reinterpret_cast<std::uintptr_t>(host) % device.info().base_alignment_bytes, bytes};
+}
+
+// Host memory that is aligned as the device likes is used in place. For the rest a driver may keep a copy.
+bool ClContext::is_known_in_place(const HostLayout& layout) {
+  if (layout.misalignment == 0) return true;
+  const std::lock_guard lock(mutex_);
+  return seen_in_place_.contains(layout);
+}
+
+bool ClContext::link_may_block(const Device& device, const std::byte* host, std::size_t bytes) {
+  return own(device).addressing() == BufferAddressing::in_process &&
+         !is_known_in_place(layout_of(device, host, bytes));
+}
+
+// Asking takes a round trip to the device, which a program that makes buffers in a loop pays only once.
+std::byte* ClContext::locate(cl_mem buffer, const Device& device, const ClBuffer::Storage& storage) {
+  constexpr std::size_t most_remembered = 1024;
+  const HostLayout layout = layout_of(device, storage.host, storage.bytes);
+  if (storage.host && is_known_in_place(layout)) return storage.host;
+  std::byte* const address = locate_in_process(own_queue(device), buffer);
+  const std::lock_guard lock(mutex_);
+  if (address == storage.host && seen_in_place_.size() < most_remembered) seen_in_place_.insert(layout);
+  return address;
+}
+
 std::unique_ptr<Memory> ClContext::wrap(MemReference buffer, const Device& device,
                                         ClBuffer::Storage storage) {
   if (own(device).addressing() == BufferAddressing::in_process) {
-    // Host memory that is aligned as the device likes is used in place. For the rest a driver may keep a
-    // copy.
-    if (storage.host && storage.host == align_up(storage.host, device.info().base_alignment_bytes)) {
-      storage.address = storage.host;
-    } else {
-      storage.address = locate_in_process(own_queue(device), buffer.get());
-    }
+    storage.address = locate(buffer.get(), device, storage);
     storage.is_svm = device.info().usm.system;
   }
   return std::make_unique<ClBuffer>(std::move(buffer), storage);

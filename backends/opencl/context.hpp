@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <tuple>
 
 #include "backends/opencl/memory.hpp"
@@ -13,6 +14,8 @@ class ClContext final : public Wrapper<Context, ContextReference> {
   Usm& usm() { return usm_; }
   /// Lives as long as the context.
   cl_sampler sampler(const Sampler& sampler);
+
+  bool link_may_block(const Device& device, const std::byte* host, std::size_t bytes) override;
 
   std::unique_ptr<Stream> adopt_stream(NativeHandle handle, Device* device, Ownership) override;
   std::shared_ptr<Marker> adopt_marker(NativeHandle handle, Ownership) override;
@@ -34,6 +37,17 @@ class ClContext final : public Wrapper<Context, ContextReference> {
   QueueReference create_queue(const Device& device, cl_command_queue_properties properties) const;
   /// For the commands that making a buffer takes.
   cl_command_queue own_queue(const Device& device);
+  /// All that a driver can go by when it decides whether to use host memory in place.
+  struct HostLayout {
+    const Device* device;
+    std::size_t misalignment;
+    std::size_t bytes;
+
+    friend auto operator<=>(const HostLayout&, const HostLayout&) = default;
+  };
+  static HostLayout layout_of(const Device& device, const std::byte* host, std::size_t bytes);
+  bool is_known_in_place(const HostLayout& layout);
+  std::byte* locate(cl_mem buffer, const Device& device, const ClBuffer::Storage& storage);
   /// Finds the buffer's address too, on a device that runs in this process.
   std::unique_ptr<Memory> wrap(MemReference buffer, const Device& device, ClBuffer::Storage storage);
   /// Takes a reference to an object of the application, which must belong to this context.
@@ -43,6 +57,7 @@ class ClContext final : public Wrapper<Context, ContextReference> {
   Usm usm_;
   std::mutex mutex_;
   std::map<const Device*, QueueReference> own_queues_;
+  std::set<HostLayout> seen_in_place_;
   std::map<std::tuple<Sampler::Addressing, Sampler::Filter, bool>, SamplerReference> samplers_;
 };
 

@@ -129,9 +129,12 @@ TEST_F(Contract, LinkedMemoryChangesSidesByRangeOrIsRefused) {
     EXPECT_THAT([&] { context->link(*device, storage.data(), size); }, fails_with(Fault::unsupported));
     return;
   }
-  for (const std::size_t misalignment : {0, 4}) {
+  for (const std::size_t misalignment : {0, 4, 4}) {
     std::byte* host = align_up(storage.data(), 4096) + misalignment;
     const auto linked = context->link(*device, host, size);
+    if (info().type == DeviceType::cpu && linked->address() == host) {
+      EXPECT_FALSE(context->link_may_block(*device, host, size));
+    }
     Bytes expected = noise(size, 1);
     std::ranges::copy(expected, host);
     stream->unmap(*linked, {0, size});
