@@ -24,6 +24,7 @@ Command* Cascade::run(Command& command) noexcept {
   Cascade cascade;
   cascade.own_route_ = command.route_;
   cascade.own_executor_ = command.executor_;
+  command.prefetch_work();
   command.start();
   command.run(nullptr);
   command.end(cascade);
@@ -36,18 +37,10 @@ void Cascade::signal(Command& successor) {
   signal_flow_node(successor);
 }
 
-void Cascade::note_ready(Command& command) {
-  Cascade& cascade = *signalling;
-  command.next_ = nullptr;
-  (cascade.first_ ? cascade.last_->next_ : cascade.first_) = &command;
-  cascade.last_ = &command;
-}
+void Cascade::note_ready(Command& command) { signalling->ready_.push_back(command); }
 
 void Cascade::drain() noexcept {
-  while (Command* command = first_) {
-    first_ = command->next_;
-    dispatch(*command);
-  }
+  while (Command* command = ready_.pop_front()) dispatch(*command);
 }
 
 bool Cascade::keep(Command& command) {
@@ -74,7 +67,7 @@ void Cascade::dispatch(Command& command) {
       return;
     case Route::worker:
       if (keep(command)) return;
-      if (own_route_ == Route::worker) return command.executor_->spawn(command);
+      if (own_route_ == Route::worker) return command.executor_->pass_on(command);
       return command.executor_->hand_over(command, own_route_ == Route::own_thread
                                                        ? Executor::Urgency::at_once
                                                        : Executor::Urgency::more_may_follow);
@@ -83,14 +76,20 @@ void Cascade::dispatch(Command& command) {
       return ThreadPool::instance().post([first = &command] {
         for (Command* next = first; next;) next = run(*next);
       });
-    case Route::device: try { command.extras_->lane = command.extras_->lanes->choose(command);
-      } catch (...) {
-        command.fail(command.blame(std::current_exception()), Outcome::failed);
-        return dispatch(command);
-      }
-      // The command may end on another thread, and with it the last reference to the lane.
-      return std::shared_ptr(command.extras_->lane)->issue(command, *this);
+    case Route::device: return issue(command);
   }
+}
+
+void Cascade::issue(Command& command) {
+  try {
+    command.extras_->lane = command.extras_->lanes->choose(command);
+  } catch (...) {
+    command.fail(command.blame(std::current_exception()), Outcome::failed);
+    return dispatch(command);
+  }
+  // The command may end on another thread, and may have the last reference to the lane.
+  const PassiveRef alive(command);
+  command.extras_->lane->issue(command, *this);
 }
 
 void Command::inherit_failures() {
@@ -127,7 +126,7 @@ void Command::start() {
     const std::lock_guard lock(lock_);
     phase_.store(Phase::running, std::memory_order_release);
     // The submitting thread wrote the next link of a chain last: fetch it while this one runs.
-    if (!successors_.empty()) successors_.front().command().prefetch();
+    if (!successors_.empty()) successors_.front().command().prefetch_for_running();
   }
   predecessors_.clear();  // Outside the lock, as it may free a queue's handler.
   if (profiled_) extras_->profile.ran.start = now();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/command.hpp"
+#include "graph/command_list.hpp"
 
 namespace sluice::graph {
 
@@ -24,7 +24,7 @@ class Cascade {
   /// Passes on every ready command, and those that this makes ready.
   void drain() noexcept;
 
-  bool empty() const { return first_ == nullptr; }
+  bool empty() const { return ready_.empty(); }
   /// Whether this thread may block without holding up any other command.
   bool free_to_block() const { return may_block_ == MayBlock::yes && empty(); }
 
@@ -33,11 +33,11 @@ class Cascade {
 
  private:
   void dispatch(Command& command);
+  void issue(Command& command);
   bool keep(Command& command);
 
   MayBlock may_block_;
-  Command* first_ = nullptr;
-  Command* last_ = nullptr;
+  CommandList ready_;
   Route own_route_ = Route::in_place;
   Executor* own_executor_ = nullptr;
   Command* kept_ = nullptr;

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <ranges>
 
+#include "backends/support/thread_number.hpp"
 #include "graph/cascade.hpp"
 #include "graph/flow_node.hpp"
 #include "graph/lane.hpp"
@@ -88,6 +89,7 @@ Command::Extras& Command::extras() {
 void Command::run_on(Executor& executor) {
   route_ = Route::worker;
   executor_ = &executor;
+  submitter_ = static_cast<std::uint16_t>(thread_number());
 }
 
 void Command::run_on(std::shared_ptr<LaneSet> lanes, Traffic traffic) {
@@ -170,6 +172,20 @@ bool Command::add_successor(Command& successor, Port port) {
   if (reached(port)) return false;
   successors_.emplace_back(successor, port);
   return true;
+}
+
+Command* Command::first_successor() {
+  const std::lock_guard lock(lock_);
+  return successors_.empty() ? nullptr : &successors_.front().command();
+}
+
+// Another thread wrote the next links, and a call of the driver is long enough to fetch them.
+void Command::prefetch_device_chain() {
+  Command* next = first_successor();
+  if (!next) return;
+  next->prefetch_room();
+  next->prefetch_extras();
+  if (const Command* after_next = next->first_successor()) after_next->prefetch_all();
 }
 
 void Command::arm() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
@@ -8,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "backends/support/prefetch.hpp"
 #include "backends/support/spin_lock.hpp"
 #include "graph/failure.hpp"
 #include "graph/observer.hpp"
@@ -175,11 +177,24 @@ class Command {
   /// The arena in which this command or one before it runs; null if none.
   Executor* executor() const { return executor_; }
 
-  /// Starts to bring the command into this core's cache.
-  void prefetch() const {
-    for (std::size_t line = 0; line < sizeof(Command); line += 64) {
-      __builtin_prefetch(reinterpret_cast<const char*>(this) + line, 1);
-    }
+  /// The thread_number() of the thread that sent the command to an executor.
+  unsigned submitter() const { return submitter_; }
+
+  // These start to bring parts of the command into this core's cache. All but the first two read
+  // the command.
+  void prefetch_all() const { prefetch_for_writing(this, sizeof(Command)); }
+  void prefetch_for_running() const {
+    const auto* start = reinterpret_cast<const char*>(this);
+    prefetch_for_writing(start, static_cast<std::size_t>(reinterpret_cast<const char*>(&id_) - start));
+  }
+  void prefetch_extras() const {
+    if (extras_) prefetch_for_writing(extras_.get(), sizeof(Extras));
+  }
+  void prefetch_room() const {
+    prefetch_for_writing(room_.get(), std::min<std::size_t>(room_bytes_, prefetched_room_bytes));
+  }
+  void prefetch_work() const {
+    if (work_) prefetch_for_reading(work_, std::min<std::size_t>(room_bytes_, prefetched_room_bytes));
   }
 
   // For diagnostics, from any thread.
@@ -203,11 +218,14 @@ class Command {
   template <Interest>
   friend class Reference;
   friend class Cascade;
+  friend class CommandList;
   friend class FlowNode;
   friend class Handoff;
   friend class Lane;
   friend class LaneSet;
   friend class NodePool;
+
+  static constexpr std::size_t prefetched_room_bytes = 512;
 
   /// What only device commands and profiled ones need.
   struct Extras {
@@ -249,6 +267,9 @@ class Command {
   void connect(Command& predecessor, Port port, Predecessor edge);
   /// False if the port has fired.
   bool add_successor(Command& successor, Port port);
+  /// Null if there is none. The command has not begun, so the result is waiting.
+  Command* first_successor();
+  void prefetch_device_chain();
 
   // The steps of a command's life, in order.
   void inherit_failures();
@@ -273,24 +294,26 @@ class Command {
   Work* work_ = nullptr;
   Executor* executor_ = nullptr;
   FailureRef failure_;
-  /// Links the command into a cascade's ready list, a handoff, or the pool.
+  /// Links the command into a CommandList, a handoff's offers, or the pool.
   Command* next_ = nullptr;
+  std::uint32_t room_bytes_ = 0;
+  std::uint16_t submitter_ = 0;
+  bool profiled_ = false;
+  bool wanted_ = false;
   boost::container::small_vector<Successor, 2> successors_;
   Predecessors predecessors_;
 
+  // A worker seldom touches the rest, which so stays in the cache of the submitting thread.
+  CommandId id_{};
   CommandKind kind_ = CommandKind::empty;
-  bool profiled_ = false;
-  bool wanted_ = false;
   bool recorded_ = false;
   /// A held command ends when the graph and the holder have both let go.
   std::atomic<std::uint8_t> holds_{0};
   Epoch epoch_ = 0;
-  std::uint32_t room_bytes_ = 0;
-  CommandId id_{};
   SourceLocation where_;
-  OriginRef origin_;
   std::unique_ptr<Extras> extras_;
   std::unique_ptr<std::byte[]> room_;
+  OriginRef origin_;
 };
 
 template <Interest interest>

@@ -11,7 +11,7 @@
 #include <optional>
 #include <vector>
 
-#include "graph/cascade.hpp"
+#include "backends/support/thread_number.hpp"
 #include "graph/thread_pool.hpp"
 #include "graph/waiter.hpp"
 
@@ -26,6 +26,8 @@ constexpr int ticks_until_dormant = 50;
 
 /// A concurrency that marks an executor in the application's arena.
 constexpr int application_arena = 0;
+
+thread_local bool inside_stand_in = false;
 
 struct Registry {
   std::mutex mutex;
@@ -79,9 +81,12 @@ class Executor::Arena final : private tbb::task_scheduler_observer {
     std::fesetenv(&callers);
 
     node_ = std::make_unique<Node>(*graph_, flow::unlimited, [&executor](Command* command) {
-      executor.started_.fetch_add(1);
-      executor.run_chain(*command);
+      executor.run_task(command ? *command : executor.by_age_.pop());
       return flow::continue_msg{};
+    });
+    lookout_ = std::make_unique<Lookout>(*graph_, [&executor](flow::continue_msg message) {
+      inside_stand_in || Guest::current() ? executor.dismiss_lookout() : executor.look_out();
+      return message;
     });
     executor_.slots_.store(arena_->max_concurrency());
     observe(true);
@@ -93,7 +98,8 @@ class Executor::Arena final : private tbb::task_scheduler_observer {
     executor_.workers_.store(0);
   }
 
-  void put(Command& command) { node_->try_put(&command); }
+  void put(Command* command) { node_->try_put(command); }
+  void post_lookout() { lookout_->try_put({}); }
   void run_until_idle() { graph_->wait_for_all(); }
 
   void host(Waiter& waiter) {
@@ -102,11 +108,13 @@ class Executor::Arena final : private tbb::task_scheduler_observer {
       // If a worker took the last slot first, TBB runs this on another thread, which must not wait.
       if (std::this_thread::get_id() != caller) return;
       Guest* outer = std::exchange(Guest::current(), &waiter);
-      if (Command* offered = executor_.handoff_.take_back([&](Command& other) { executor_.spawn(other); })) {
+      CommandList offers = executor_.handoff_of(thread_number()).take_back();
+      if (Command* oldest = offers.pop_front()) {
+        executor_.spawn(std::move(offers));
         femode_t callers;
         fegetmode(&callers);
         fesetmode(FE_DFL_MODE);
-        executor_.run_chain(*offered);
+        executor_.run_as_guest(*oldest, waiter);
         fesetmode(&callers);
       }
       if (!waiter.done()) run_tasks_for(waiter);
@@ -116,6 +124,7 @@ class Executor::Arena final : private tbb::task_scheduler_observer {
 
  private:
   using Node = flow::function_node<Command*, flow::continue_msg>;
+  using Lookout = flow::continue_node<flow::continue_msg>;
 
   static void run_tasks_for(Waiter& waiter) {
     tbb::task_group_context isolated(tbb::task_group_context::isolated);
@@ -135,6 +144,7 @@ class Executor::Arena final : private tbb::task_scheduler_observer {
                                    tbb::task_group_context::concurrent_wait};
   std::unique_ptr<flow::graph> graph_;
   std::unique_ptr<Node> node_;
+  std::unique_ptr<Lookout> lookout_;
 };
 
 Executor::Executor(Placement placement) : placement_(placement) {}
@@ -202,41 +212,45 @@ void Executor::stop() {
   lock.unlock();
 }
 
-void Executor::spawn(Command& command) {
+void Executor::add_task(Command* command) {
   Arena& running = arena();
   spawned_.fetch_add(1);
-  if (dormant_.load()) [[unlikely]] {
-    const std::lock_guard lock(mutex_);
-    dormant_.store(false);
-    if (!stand_in_.joinable()) stand_in_ = std::thread(&Executor::stand_in, this);
-    call_.notify_one();
-  }
+  rouse_stand_in();
   running.put(command);
 }
 
-void Executor::hand_over(Command& command, Urgency urgency) {
-  if (!handoff_.offer(command)) return spawn(command);
-  if (urgency == Urgency::at_once) handoff_.hurry();
+void Executor::spawn(Command& command) { add_task(&command); }
+
+void Executor::spawn_by_age(Command& command) {
+  by_age_.push(command);
+  add_task(nullptr);
 }
 
-void Executor::run_chain(Command& first) {
-  auto* waiter = static_cast<Waiter*>(Guest::current());
-  for (Command* command = &first; command;) {
-    // Somebody else's kernel may take any time, so a waiter gives its slot to the stand-in instead.
-    if (waiter && (waiter->done() || !waiter->needs(*command))) {
-      waiter->leave();
-      spawn(*command);
-      break;
-    }
-    command = Cascade::run(*command);
-    if (!command && !waiter) command = linger();
+void Executor::spawn(CommandList commands) {
+  while (Command* command = commands.pop_front()) spawn(*command);
+}
+
+void Executor::post_lookout() {
+  if (lookout_posted_.load() || lookout_posted_.exchange(true)) return;
+  Arena& running = arena();
+  rouse_stand_in();
+  running.post_lookout();
+}
+
+void Executor::rouse_stand_in() {
+  if (!dormant_.load()) [[likely]] {
+    return;
   }
-  fesetmode(FE_DFL_MODE);  // TBB undoes its own change of mode, but would not notice a kernel's.
+  const std::lock_guard lock(mutex_);
+  dormant_.store(false);
+  if (!stand_in_.joinable()) stand_in_ = std::thread(&Executor::stand_in, this);
+  call_.notify_one();
 }
 
-Command* Executor::linger() {
-  if (slots_.load(std::memory_order_relaxed) == 1) return nullptr;  // The submitter may need this CPU.
-  return handoff_.linger([this] { return has_queued(); }, [this](Command& other) { spawn(other); });
+void Executor::hand_over(Command& command, Urgency urgency) {
+  Handoff& handoff = handoff_of(command.submitter());
+  if (!handoff.offer(command)) return spawn(command);
+  if (urgency == Urgency::at_once) handoff.hurry();
 }
 
 bool Executor::take_slot() {
@@ -249,7 +263,7 @@ bool Executor::take_slot() {
 
 void Executor::help(Waiter& waiter) {
   if (waiter.done()) return;
-  if (!take_slot()) return handoff_.hurry();
+  if (!take_slot()) return handoff_of(thread_number()).hurry();
   if (Arena* running = arena_.load()) running->host(waiter);
   leave_slot();
   if (!waiter.done()) summon_stand_in();
@@ -263,25 +277,30 @@ void Executor::summon_stand_in() {
 
 void Executor::stand_in() {
   prepare_runtime_thread("sluice-stand-in");
+  inside_stand_in = true;
+  Looks looks{};
   std::unique_lock lock(mutex_);
   for (int quiet_ticks = 0; !stopping_;) {
     const std::uint64_t spawned = spawned_.load();
     const std::uint64_t started = started_.load();
     call_.wait_for(lock, tick, [&] { return summoned_ || stopping_; });
+    const bool summoned = std::exchange(summoned_, false);
 
+    lock.unlock();
+    relieve_stalled(looks);  // There may be no worker to spare for the lookout.
     const bool neglected = spawned != started && started_.load() == started;
-    if ((std::exchange(summoned_, false) || neglected) && take_slot()) {
-      lock.unlock();
+    if ((summoned || neglected) && take_slot()) {
       if (Arena* running = arena_.load()) running->run_until_idle();
       leave_slot();
-      lock.lock();
     }
+    lock.lock();
 
     quiet_ticks = spawned_.load() == started ? quiet_ticks + 1 : 0;
     if (quiet_ticks < ticks_until_dormant) continue;
     quiet_ticks = 0;
     dormant_.store(true);
-    if (!has_queued()) call_.wait(lock, [&] { return !dormant_.load() || summoned_ || stopping_; });
+    if (!has_queued() && !lookout_posted_.load())
+      call_.wait(lock, [&] { return !dormant_.load() || summoned_ || stopping_; });
     dormant_.store(false);
   }
 }

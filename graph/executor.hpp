@@ -1,13 +1,16 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <thread>
 
 #include "graph/handoff.hpp"
+#include "graph/oldest_first.hpp"
 
 namespace sluice::graph {
 
@@ -46,8 +49,8 @@ class Executor {
   /// Only while no command is pending. Shared executors start again when they are next used.
   static void stop_all();
 
-  /// As a task, for any thread of the arena.
-  void spawn(Command& command);
+  /// From a thread that is running a chain, and has kept another successor for itself.
+  void pass_on(Command& command);
 
   enum class Urgency { more_may_follow, at_once };
   /// From outside the arena: to a lingering worker if there is one.
@@ -66,25 +69,61 @@ class Executor {
   explicit Executor(Placement placement);
   ~Executor() = default;
 
+  /// What a worker knows of the commands that it ran last.
+  struct Stint {
+    std::size_t commands = 0;
+    /// They were so short that a task for each would have cost more.
+    bool brief = false;
+    unsigned submitter = 0;
+  };
+  class Demand;
+
+  static constexpr std::size_t most_handoffs = 16;
+  using Looks = std::array<std::uint32_t, most_handoffs>;
+
+  // In executor.cpp: the arena, and who is in it.
   Arena& arena();
   void stop();
-  void run_chain(Command& first);
-  Command* linger();
+  /// As a task, for any thread of the arena.
+  void spawn(Command& command);
+  void spawn(CommandList commands);
+  /// As spawn, but the task runs whichever of the commands spawned this way is the oldest by then.
+  void spawn_by_age(Command& command);
+  void add_task(Command* command);
+  void post_lookout();
+  void rouse_stand_in();
   bool take_slot();
   void leave_slot() { guests_.fetch_sub(1, std::memory_order_release); }
   bool has_queued() const { return spawned_.load() != started_.load(); }
   void stand_in();
 
+  // In executor_tasks.cpp: what a thread does in the arena.
+  void run_task(Command& first);
+  void run_as_guest(Command& first, Waiter& waiter);
+  Stint run_chain(Command& first);
+  Stint linger(const Stint& last);
+  Stint serve(Handoff& handoff, Handoff::Shift shift, CommandList found);
+  void look_out();
+  void dismiss_lookout();
+  void relieve_stalled(Looks& seen);
+  std::span<Handoff> handoffs();
+  Handoff& handoff_of(unsigned submitter);
+
   const Placement placement_;
   std::atomic<Arena*> arena_{nullptr};
   std::atomic<bool> dormant_{true};
   std::atomic<int> slots_{0};
+  /// A task to watch the workers that serve handoffs is queued or running.
+  std::atomic<bool> lookout_posted_{false};
+  /// These count the tasks that run commands.
   alignas(64) std::atomic<std::uint64_t> spawned_{0};
   alignas(64) std::atomic<std::uint64_t> started_{0};
+  std::atomic<std::uint64_t> finished_{0};
   alignas(64) std::atomic<int> guests_{0};
   std::atomic<int> workers_{0};
 
-  Handoff handoff_;
+  std::array<Handoff, most_handoffs> handoffs_;
+  OldestFirst by_age_;
 
   std::mutex mutex_;
   std::condition_variable call_;

@@ -25,16 +25,27 @@ std::exception_ptr error_of(Call&& call) {
 }  // namespace
 
 Lane::Lane(std::shared_ptr<backend::Context> context, std::unique_ptr<backend::Stream> stream,
-           backend::StreamTiming timing)
-    : context_(std::move(context)), stream_(std::move(stream)), timing_(timing), depth_(stream_->depth()) {}
+           backend::StreamTiming timing, Issue issue)
+    : context_(std::move(context)),
+      stream_(std::move(stream)),
+      timing_(timing),
+      issue_(issue),
+      depth_(stream_->depth()) {}
 
 bool Lane::might_block(const Command& command) const {
   return full() || (command.work_ && command.work_->may_block(*stream_));
 }
 
+// Enqueueing takes a GPU's driver several times as long as submitting takes. Once a thread of the pool has
+// the stream, it keeps it for as long as the submitter stays ahead.
+bool Lane::in_burst() {
+  return issue_ == Issue::overlapped && !waited_for_.exchange(false, std::memory_order_relaxed);
+}
+
 void Lane::issue(Command& command, Cascade& cascade) {
-  if (issued_.load() % housekeeping_interval == 0 || full()) advance_oldest(cascade);
-  const bool blocks = !cascade.free_to_block() && might_block(command);
+  const bool housekeeping = issued_.load() % housekeeping_interval == 0;
+  if (housekeeping || full()) advance_oldest(cascade);
+  const bool blocks = !cascade.free_to_block() && (might_block(command) || (housekeeping && in_burst()));
   {
     const std::lock_guard lock(lock_);
     if (stream_taken_ || blocks) deferred_.push_back(&command);
@@ -62,7 +73,7 @@ void Lane::issue_deferred() {
     Command& command = *deferred_.front();
     deferred_.pop_front();
     lock.unlock();
-    enqueue(command, cascade);
+    enqueue(*PassiveRef(command), cascade);
     lock.lock();
     // Dependents must not wait for a long line of transfers, nor run while this thread has the stream.
     if (!cascade.empty()) break;
@@ -96,7 +107,7 @@ FailureRef Lane::failure_for(const std::exception_ptr& error, Command& culprit) 
   return last_failure_;
 }
 
-// The caller has the stream.
+// The caller has the stream, and a reference to the command.
 void Lane::enqueue(Command& command, Cascade& cascade) {
   const bool crosses_lanes = std::ranges::any_of(command.predecessors_, [&](const Predecessor& edge) {
     return !edge.command->ended() && edge.command->lane() != this;
@@ -114,11 +125,9 @@ void Lane::enqueue(Command& command, Cascade& cascade) {
   }
   command.start();
 
-  bool needs_marker = false;
-  {
-    const std::lock_guard lock(lock_);
-    needs_marker = marked_ != issued_.load() && (marker_wanted_ || in_flight_.back()->watched());
-  }
+  // An unmarked command cannot be retired, and only the stream's holder marks.
+  const bool needs_marker =
+      marked_ != issued_.load() && (marker_wanted_.load(std::memory_order_relaxed) || newest_->watched());
   // Nobody can ask for a marker while the stream is blocked, so leave them one.
   if (needs_marker || might_block(command)) record_checkpoint();
 
@@ -129,9 +138,9 @@ void Lane::enqueue(Command& command, Cascade& cascade) {
       command.fail(command.blame(error), Outcome::failed);
     }
   }
+  if (cascade.free_to_block()) command.prefetch_device_chain();
   command.run(stream_.get());
 
-  const PassiveRef alive(command);
   const bool failed = static_cast<bool>(command.failure_);
   const Ticket ticket = issued_.load() + 1;
   command.extras_->ticket = ticket;
@@ -139,7 +148,7 @@ void Lane::enqueue(Command& command, Cascade& cascade) {
   command.extras_->lanes.reset();
   {
     const std::lock_guard lock(lock_);
-    in_flight_.push_back(&command);
+    in_flight_.push_back(newest_ = &command);
     issued_.store(ticket, std::memory_order_release);
   }
   if (timed || failed || ticket % housekeeping_interval == 0) record_checkpoint();
@@ -158,7 +167,7 @@ void Lane::record_checkpoint() {
   if (checkpoint.error) error_of([&] { stream_->mark()->wait(); });
   const std::lock_guard lock(lock_);
   marked_ = checkpoint.ticket;
-  marker_wanted_ = false;
+  marker_wanted_.store(false, std::memory_order_relaxed);
   checkpoints_.push_back(std::move(checkpoint));
 }
 
@@ -170,7 +179,7 @@ std::optional<Lane::Checkpoint> Lane::checkpoint_covering(Ticket ticket) {
       if (ticket <= retired_.load()) return std::nullopt;
       if (ticket <= marked_) return *std::ranges::lower_bound(checkpoints_, ticket, {}, &Checkpoint::ticket);
       if (std::exchange(stream_taken_, true)) {
-        marker_wanted_ = true;
+        marker_wanted_.store(true, std::memory_order_relaxed);
         continue;
       }
     }
@@ -190,6 +199,7 @@ std::shared_ptr<backend::Marker> Lane::marker_of(Command& command) {
 
 void Lane::advance_to(Ticket ticket, Patience patience) {
   const std::shared_ptr<Lane> alive = shared_from_this();
+  waited_for_.store(true, std::memory_order_relaxed);
   Cascade cascade;
   if (const auto checkpoint = checkpoint_covering(ticket)) advance(*checkpoint, patience, cascade);
   cascade.drain();

@@ -18,13 +18,21 @@ class Lane : public std::enable_shared_from_this<Lane> {
  public:
   using Ticket = std::uint64_t;
 
+  enum class Issue {
+    /// A command that is ready and cannot block is on the stream by the time that it has been submitted.
+    at_once,
+    /// A long burst of commands is enqueued by a thread of the pool, while the next ones are submitted.
+    overlapped,
+  };
+
   Lane(std::shared_ptr<backend::Context> context, std::unique_ptr<backend::Stream> stream,
-       backend::StreamTiming timing);
+       backend::StreamTiming timing, Issue issue);
 
   /// For its native handle. Only the lane enqueues.
   backend::Stream& stream() const { return *stream_; }
 
-  /// Enqueues a ready command, without blocking: what might block goes to a thread of the pool.
+  /// Enqueues a ready command, without blocking: what might block goes to a thread of the pool. The caller
+  /// holds a reference to it.
   void issue(Command& command, Cascade& cascade);
 
   /// Ends the commands up to `command`, which has begun here, waiting for the device on this thread.
@@ -55,6 +63,7 @@ class Lane : public std::enable_shared_from_this<Lane> {
   FailureRef failure_for(const std::exception_ptr& error, Command& culprit);
   bool full() const { return issued_.load() - retired_.load() >= depth_; }
   bool might_block(const Command& command) const;
+  bool in_burst();
   void issue_deferred();
   void return_stream();
 
@@ -68,7 +77,10 @@ class Lane : public std::enable_shared_from_this<Lane> {
   std::shared_ptr<backend::Context> context_;
   std::unique_ptr<backend::Stream> stream_;
   const backend::StreamTiming timing_;
+  const Issue issue_;
   const std::size_t depth_;
+  /// Since the last housekeeping.
+  std::atomic<bool> waited_for_{true};
 
   /// Never held across a backend call.
   SpinLock lock_;
@@ -79,9 +91,11 @@ class Lane : public std::enable_shared_from_this<Lane> {
   std::deque<Checkpoint> checkpoints_;
   std::atomic<Ticket> issued_{0};
   std::atomic<Ticket> retired_{0};
+  /// The stream's holder writes these two, and so may read them without the lock.
   Ticket marked_ = 0;
+  Command* newest_ = nullptr;
   /// Somebody is waiting for the stream's holder to record a marker.
-  bool marker_wanted_ = false;
+  std::atomic<bool> marker_wanted_{false};
   /// How far the watcher is to go.
   Ticket wanted_ = 0;
   bool watching_ = false;

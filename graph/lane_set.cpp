@@ -1,5 +1,7 @@
 #include "graph/lane_set.hpp"
 
+#include <oneapi/tbb/info.h>
+
 #include <algorithm>
 
 namespace sluice::graph {
@@ -16,12 +18,20 @@ LaneSet::LaneSet(std::shared_ptr<backend::Context> context, std::unique_ptr<back
       device_(adopted->device()),
       policy_(Policy::single),
       timing_(backend::StreamTiming::off) {
-  lanes_[0] = std::make_shared<Lane>(context_, std::move(adopted), timing_);
+  lanes_[0] = std::make_shared<Lane>(context_, std::move(adopted), timing_, Lane::Issue::at_once);
+}
+
+// The application may put its own work behind an in-order queue's, so that must be on the stream already.
+Lane::Issue LaneSet::way_to_issue() const {
+  const bool has_spare_cpu =
+      device_.info().type != backend::DeviceType::cpu && tbb::info::default_concurrency() > 1;
+  return policy_ == Policy::spread && has_spare_cpu ? Lane::Issue::overlapped : Lane::Issue::at_once;
 }
 
 const std::shared_ptr<Lane>& LaneSet::lane(std::size_t index) {
   if (!lanes_[index]) {
-    lanes_[index] = std::make_shared<Lane>(context_, context_->create_stream(device_, timing_), timing_);
+    lanes_[index] =
+        std::make_shared<Lane>(context_, context_->create_stream(device_, timing_), timing_, way_to_issue());
   }
   return lanes_[index];
 }

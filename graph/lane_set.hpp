@@ -44,6 +44,7 @@ class LaneSet {
  private:
   static constexpr std::size_t compute_lanes = 4;
 
+  Lane::Issue way_to_issue() const;
   const std::shared_ptr<Lane>& lane(std::size_t index);
 
   const std::shared_ptr<backend::Context> context_;

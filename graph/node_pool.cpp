@@ -83,9 +83,9 @@ Command& NodePool::take() {
   if (command) {
     cache.current = {command->next_, cache.current.size - 1};
     // A worker had these last, and a submission's time is long enough to get them back.
-    if (command->next_) command->next_->prefetch();
-    for (std::size_t line = 0; line < std::min<std::size_t>(command->room_bytes_, 256); line += 64) {
-      __builtin_prefetch(command->room_.get() + line, 1);
+    if (const Command* next = command->next_) {
+      next->prefetch_room();
+      if (next->next_) next->next_->prefetch_all();
     }
   } else {
     command = &new_flow_node();

@@ -29,8 +29,7 @@ class PendingSet {
     if (commands_.size() > kept_capacity) dropped.reserve(dropped.size() + commands_.size());
     for (auto it = begin(); it != end(); ++it) {
       if ((*it)->ended()) {
-        (*it)->prefetch();  // It is about to be recycled.
-        dropped.push_back(std::move(*it));
+        drop(*it, dropped);
       } else {
         *kept++ = std::move(*it);
       }
@@ -59,11 +58,17 @@ class PendingSet {
   static constexpr std::size_t stride = 32;
   static constexpr std::size_t kept_capacity = 16384;
 
+  static void drop(PassiveRef& command, Dropped& dropped) {
+    // It is about to be recycled.
+    command->prefetch_all();
+    command->prefetch_extras();
+    dropped.push_back(std::move(command));
+  }
+
   // Gives back a backlog that has drained, without waiting for the set to double.
   void drop_oldest(Dropped& dropped, std::size_t most) {
     for (; most > 0 && !empty() && commands_[oldest_]->ended(); --most) {
-      commands_[oldest_]->prefetch();
-      dropped.push_back(std::move(commands_[oldest_++]));
+      drop(commands_[oldest_++], dropped);
     }
   }
 

@@ -9,7 +9,7 @@ function(sluice_add_test_program name)
   sluice_private_target(${name})
   target_link_libraries(${name} PRIVATE sluice GTest::gtest_main GTest::gmock)
   target_compile_options(${name} PRIVATE -O0)
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 endfunction()
 
 # The programs that have tests labelled `scheduler`: those need no device driver, and are the ones that

@@ -169,8 +169,8 @@ void queue_impl::wait(graph::SourceLocation where) {
   wait_or_throw(commands, {.kind = graph::WaitKind::queue, .where = where, .queue = errors_.get()});
   if (lanes_ && lanes_->home_is_shared()) wait_for_native_work(where);
   if (commands.empty()) return;
-  commands = std::vector<graph::PassiveRef>();
-  collect_unfinished(commands);  // Frees those that were waited for.
+  std::vector<graph::PassiveRef> submitted_since;
+  collect_unfinished(submitted_since);  // Lets go of those that were waited for.
 }
 
 void queue_impl::wait_for_native_work(graph::SourceLocation where) {

@@ -1,6 +1,6 @@
 # The graph, the memory records and the SYCL classes on top of them. No driver is needed.
-sluice_add_test_program(scheduler-suite blocked_wait_test.cpp embedding_test.cpp failure_test.cpp
-  lane_test.cpp model_device.cpp range_set_test.cpp record_test.cpp replay_test.cpp)
+sluice_add_test_program(scheduler-suite blocked_wait_test.cpp embedding_test.cpp executor_test.cpp
+  failure_test.cpp lane_test.cpp model_device.cpp range_set_test.cpp record_test.cpp replay_test.cpp)
 target_link_libraries(scheduler-suite PRIVATE TBB::tbb)
 sluice_discover_tests(scheduler-suite LABEL scheduler)
 

@@ -1,4 +1,6 @@
 // How commands get to a device, and how the runtime learns that they have ended.
+#include <oneapi/tbb/info.h>
+
 #include "test/scheduler/support.hpp"
 
 namespace scheduler_test {
@@ -11,6 +13,7 @@ class Lanes : public Watched {
     Ints buffer(64);
     fill(on, buffer, 0).wait();
     model.operations = 0;
+    model.operations_from_elsewhere = 0;
     model.markers = 0;
     return buffer;
   }
@@ -27,6 +30,29 @@ TEST_F(Lanes, IssueAChainWithoutWaitingOrMarking) {
   EXPECT_EQ(model.markers, 0);
   model.set_paused(false);
   EXPECT_THAT(content(buffer), Each(50));
+}
+
+TEST_F(Lanes, LeaveALongBurstToAnotherThread) {
+  if (tbb::info::default_concurrency() < 2) GTEST_SKIP() << "needs two CPUs";
+  Ints buffer = resident(queue);
+  for (int i = 1; i <= 600; ++i) fill(queue, buffer, i);
+  queue.wait();
+  EXPECT_GT(model.operations_from_elsewhere, 0);
+  EXPECT_THAT(content(buffer), Each(600));
+}
+
+TEST_F(Lanes, KeepAnInOrderQueuesBurstOnTheSubmittingThread) {
+  sycl::queue in_order = queue_on(model, {}, sycl::property::queue::in_order());
+  Ints buffer = resident(in_order);
+  for (int i = 1; i <= 600; ++i) fill(in_order, buffer, i);
+  EXPECT_EQ(model.operations, 600);
+  EXPECT_EQ(model.operations_from_elsewhere, 0);
+}
+
+TEST_F(Lanes, KeepCommandsThatAreWaitedForOnTheSubmittingThread) {
+  Ints buffer = resident(queue);
+  for (int i = 1; i <= 200; ++i) fill(queue, buffer, i).wait();
+  EXPECT_EQ(model.operations_from_elsewhere, 0);
 }
 
 TEST_F(Lanes, MarkAfterACommandWhoseEventIsKept) {

@@ -80,6 +80,7 @@ class Worker final : public Stream {
       changed_.wait(lock, [&] { return unfinished_ < depth_; });
       ++unfinished_;
     }
+    if (std::this_thread::get_id() != model_.maker) ++model_.operations_from_elsewhere;
     ++model_.operations;
     push([this, operation = std::move(operation)] {
       model_.wait_while_paused();
@@ -212,6 +213,7 @@ ModelDevice& ModelDevice::make(Kind kind, std::size_t memory_bytes) {
   static auto& drivers = *new std::deque<model::Driver>;
   model::Driver& driver = drivers.emplace_back();
   driver.device.facts.name = "model";
+  if (kind == Kind::discrete) driver.device.facts.type = sluice::backend::DeviceType::gpu;
   driver.device.facts.global_memory_bytes = memory_bytes;
   driver.device.facts.shares_host_memory = kind == Kind::sharing_host_memory;
   driver.model.physical_bytes = memory_bytes;

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <optional>
+#include <thread>
 
 #include <sycl/sycl.hpp>
 
@@ -31,6 +32,9 @@ class ModelDevice {
   /// For streams made from now on: enqueueing blocks while this many operations are unfinished.
   std::atomic<std::size_t> depth{SIZE_MAX};
   std::atomic<int> operations{0};
+  /// Those that came from a thread other than the one that made the device.
+  std::atomic<int> operations_from_elsewhere{0};
+  const std::thread::id maker = std::this_thread::get_id();
   std::atomic<int> markers{0};
   std::atomic<int> waits_between_streams{0};
 
