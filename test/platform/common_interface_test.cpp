@@ -82,6 +82,10 @@ TEST(Handles, CopiesAreEqualAndHashAlikeAndOtherObjectsDoNot) {
   EXPECT_EQ(std::unordered_set({sycl::platform(), other.get_platform()}).size(), 1);
 }
 
+static_assert(std::is_same_v<cl::sycl::cl_half4, sycl::vec<sycl::half, 4>>);
+static_assert(std::is_same_v<cl::sycl::cl_char16, sycl::vec<sycl::opencl::cl_char, 16>>);
+static_assert(std::is_same_v<cl::sycl::cl_ulong3, sycl::vec<sycl::opencl::cl_ulong, 3>>);
+
 TEST(OlderNames, BothNamespacesWorkSideBySideAndABackendPrints) {
   using namespace cl;
   const sycl::device device = cl::sycl::device(sycl::default_selector());

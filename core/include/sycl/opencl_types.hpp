@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <sycl/half.hpp>
+#include <sycl/vec.hpp>
 
 /// The scalar types of OpenCL C.
 namespace sycl::opencl {
@@ -26,6 +27,11 @@ using cl_double = double;
 namespace sycl {
 using opencl::cl_char, opencl::cl_uchar, opencl::cl_short, opencl::cl_ushort, opencl::cl_int, opencl::cl_uint,
     opencl::cl_long, opencl::cl_ulong, opencl::cl_float, opencl::cl_double;
+
+// Its vectors, such as cl_float4.
+#define SLUICE_OPENCL_ALIASES(name, T) SLUICE_SIZED_ALIASES(cl_##name, vec, T)
+SLUICE_ALIASED_ELEMENTS(SLUICE_OPENCL_ALIASES)
+#undef SLUICE_OPENCL_ALIASES
 }  // namespace sycl
 
 // Programs expect the host's scalars of <CL/cl.h> from <sycl/sycl.hpp>, which does not include it. That
