@@ -89,7 +89,7 @@ void Cascade::issue(Command& command) {
   }
   // The command may end on another thread, and may have the last reference to the lane.
   const PassiveRef alive(command);
-  command.extras_->lane->issue(command, *this);
+  command.extras_->lane->issue(command, *this, command.extras_->lanes->bursts());
 }
 
 void Command::inherit_failures() {

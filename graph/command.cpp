@@ -117,7 +117,7 @@ void Command::announce() {
     watcher->command_created(id_, description.facts);
     return;
   }
-  // Nobody reads ids in order, so each thread takes a block of them.
+  // Only the order of one thread's ids matters, so each takes a block of them.
   constexpr std::uint64_t block = 256;
   static thread_local std::uint64_t next = 0;
   static thread_local std::uint64_t end = 0;

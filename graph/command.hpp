@@ -303,7 +303,7 @@ class Command {
   boost::container::small_vector<Successor, 2> successors_;
   Predecessors predecessors_;
 
-  // A worker seldom touches the rest, which so stays in the cache of the submitting thread.
+  // In a flood no worker touches the rest, which so stays in the cache of the submitting thread.
   CommandId id_{};
   CommandKind kind_ = CommandKind::empty;
   bool recorded_ = false;

@@ -12,6 +12,12 @@ class CommandList {
   CommandList() = default;
   CommandList(CommandList&& other) noexcept
       : first_(std::exchange(other.first_, nullptr)), last_(other.last_) {}
+  /// Only onto an empty list.
+  CommandList& operator=(CommandList&& other) noexcept {
+    first_ = std::exchange(other.first_, nullptr);
+    last_ = other.last_;
+    return *this;
+  }
 
   bool empty() const { return first_ == nullptr; }
   bool has_several() const { return first_ && first_ != last_; }

@@ -80,12 +80,13 @@ class Executor::Arena final : private tbb::task_scheduler_observer {
     arena_->execute([&] { graph_ = std::make_unique<flow::graph>(context_); });
     std::fesetenv(&callers);
 
-    node_ = std::make_unique<Node>(*graph_, flow::unlimited, [&executor](Command* command) {
-      executor.run_task(command ? *command : executor.by_age_.pop());
+    node_ = std::make_unique<Node>(*graph_, flow::unlimited, [&executor](Task task) {
+      executor.run_task(task);
       return flow::continue_msg{};
     });
     lookout_ = std::make_unique<Lookout>(*graph_, [&executor](flow::continue_msg message) {
-      inside_stand_in || Guest::current() ? executor.dismiss_lookout() : executor.look_out();
+      if (!inside_stand_in && !Guest::current()) executor.look_out();
+      executor.dismiss_lookout();
       return message;
     });
     executor_.slots_.store(arena_->max_concurrency());
@@ -98,7 +99,7 @@ class Executor::Arena final : private tbb::task_scheduler_observer {
     executor_.workers_.store(0);
   }
 
-  void put(Command* command) { node_->try_put(command); }
+  void put(Task task) { node_->try_put(task); }
   void post_lookout() { lookout_->try_put({}); }
   void run_until_idle() { graph_->wait_for_all(); }
 
@@ -123,7 +124,7 @@ class Executor::Arena final : private tbb::task_scheduler_observer {
   }
 
  private:
-  using Node = flow::function_node<Command*, flow::continue_msg>;
+  using Node = flow::function_node<Task, flow::continue_msg>;
   using Lookout = flow::continue_node<flow::continue_msg>;
 
   static void run_tasks_for(Waiter& waiter) {
@@ -212,29 +213,20 @@ void Executor::stop() {
   lock.unlock();
 }
 
-void Executor::add_task(Command* command) {
+void Executor::spawn(Task task) {
   Arena& running = arena();
   spawned_.fetch_add(1);
   rouse_stand_in();
-  running.put(command);
-}
-
-void Executor::spawn(Command& command) { add_task(&command); }
-
-void Executor::spawn_by_age(Command& command) {
-  by_age_.push(command);
-  add_task(nullptr);
+  running.put(task);
 }
 
 void Executor::spawn(CommandList commands) {
-  while (Command* command = commands.pop_front()) spawn(*command);
+  while (Command* command = commands.pop_front()) spawn(command);
 }
 
 void Executor::post_lookout() {
-  if (lookout_posted_.load() || lookout_posted_.exchange(true)) return;
-  Arena& running = arena();
   rouse_stand_in();
-  running.post_lookout();
+  if (!lookout_posted_.load() && !lookout_posted_.exchange(true)) arena().post_lookout();
 }
 
 void Executor::rouse_stand_in() {
@@ -249,7 +241,7 @@ void Executor::rouse_stand_in() {
 
 void Executor::hand_over(Command& command, Urgency urgency) {
   Handoff& handoff = handoff_of(command.submitter());
-  if (!handoff.offer(command)) return spawn(command);
+  if (!handoff.offer(command)) return spawn(&command);
   if (urgency == Urgency::at_once) handoff.hurry();
 }
 
@@ -287,8 +279,8 @@ void Executor::stand_in() {
     const bool summoned = std::exchange(summoned_, false);
 
     lock.unlock();
-    relieve_stalled(looks);  // There may be no worker to spare for the lookout.
-    const bool neglected = spawned != started && started_.load() == started;
+    // There may be no worker to spare for the lookout.
+    const bool neglected = relieve_stalled(looks) || (spawned != started && started_.load() == started);
     if ((summoned || neglected) && take_slot()) {
       if (Arena* running = arena_.load()) running->run_until_idle();
       leave_slot();
@@ -299,7 +291,7 @@ void Executor::stand_in() {
     if (quiet_ticks < ticks_until_dormant) continue;
     quiet_ticks = 0;
     dormant_.store(true);
-    if (!has_queued() && !lookout_posted_.load())
+    if (!has_queued() && !has_servers())
       call_.wait(lock, [&] { return !dormant_.load() || summoned_ || stopping_; });
     dormant_.store(false);
   }

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <span>
 #include <thread>
+#include <variant>
 
 #include "graph/handoff.hpp"
 #include "graph/oldest_first.hpp"
@@ -77,19 +78,18 @@ class Executor {
     unsigned submitter = 0;
   };
   class Demand;
+  /// A task runs the command, or the one that is oldest in the heap by then.
+  using Task = std::variant<Command*, OldestFirst*>;
 
-  static constexpr std::size_t most_handoffs = 16;
-  using Looks = std::array<std::uint32_t, most_handoffs>;
+  /// Threads beyond this many share a handoff and a heap.
+  static constexpr std::size_t most_submitters = 16;
+  using Looks = std::array<std::uint32_t, most_submitters>;
 
   // In executor.cpp: the arena, and who is in it.
   Arena& arena();
   void stop();
-  /// As a task, for any thread of the arena.
-  void spawn(Command& command);
+  void spawn(Task task);
   void spawn(CommandList commands);
-  /// As spawn, but the task runs whichever of the commands spawned this way is the oldest by then.
-  void spawn_by_age(Command& command);
-  void add_task(Command* command);
   void post_lookout();
   void rouse_stand_in();
   bool take_slot();
@@ -98,14 +98,16 @@ class Executor {
   void stand_in();
 
   // In executor_tasks.cpp: what a thread does in the arena.
-  void run_task(Command& first);
+  void run_task(Task task);
   void run_as_guest(Command& first, Waiter& waiter);
   Stint run_chain(Command& first);
-  Stint linger(const Stint& last);
+  Stint linger(const Stint& last, Timestamp deadline);
+  CommandList await_offers(Handoff& handoff, Handoff::Shift shift, Demand& demand);
   Stint serve(Handoff& handoff, Handoff::Shift shift, CommandList found);
   void look_out();
   void dismiss_lookout();
-  void relieve_stalled(Looks& seen);
+  bool relieve_stalled(Looks& seen);
+  bool has_servers();
   std::span<Handoff> handoffs();
   Handoff& handoff_of(unsigned submitter);
 
@@ -122,8 +124,8 @@ class Executor {
   alignas(64) std::atomic<int> guests_{0};
   std::atomic<int> workers_{0};
 
-  std::array<Handoff, most_handoffs> handoffs_;
-  OldestFirst by_age_;
+  std::array<Handoff, most_submitters> handoffs_;
+  std::array<OldestFirst, most_submitters> released_;
 
   std::mutex mutex_;
   std::condition_variable call_;

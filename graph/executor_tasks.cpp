@@ -16,6 +16,7 @@ constexpr Timestamp stall_ns = 4 * Handoff::look_interval_ns;
 // The application's own tasks may be waiting for a worker that lingers.
 constexpr int most_quiet_looks = 3;
 constexpr int most_looks_in_vain = 16;
+constexpr Timestamp longest_stay_ns = 1'000'000;
 
 /// The shift whose queue this thread is working through.
 struct Service {
@@ -58,7 +59,7 @@ class Executor::Demand {
 // Half of the workers at most may linger.
 std::span<Handoff> Executor::handoffs() {
   const auto slots = static_cast<std::size_t>(slots_.load(std::memory_order_relaxed));
-  return std::span(handoffs_).first(std::clamp<std::size_t>(slots / 2, 1, most_handoffs));
+  return std::span(handoffs_).first(std::clamp<std::size_t>(slots / 2, 1, most_submitters));
 }
 
 Handoff& Executor::handoff_of(unsigned submitter) {
@@ -70,23 +71,27 @@ void Executor::pass_on(Command& command) {
   if (current_service && current_service->executor == this) {
     CommandList one;
     one.push_back(command);
-    return spawn(current_service->handoff.serve(current_service->shift, std::move(one)));
+    return spawn(current_service->handoff.keep(current_service->shift, std::move(one)));
   }
-  spawn_by_age(command);
+  // A thread that waits for one command goes on with those that it has released, not with older ones.
+  const auto* waiter = static_cast<const Waiter*>(Guest::current());
+  if (waiter && !waiter->awaits_queue()) return spawn(&command);
+  OldestFirst& heap = released_[command.submitter() % most_submitters];
+  heap.push(command);
+  spawn(&heap);
 }
 
-void Executor::run_task(Command& first) {
+void Executor::run_task(Task task) {
   started_.fetch_add(1);
-  // A kernel that waits can bring its thread here, and what it waits for must not queue behind it.
-  const Service* const outer = std::exchange(current_service, nullptr);
+  auto* const* heap = std::get_if<OldestFirst*>(&task);
+  Command& first = heap ? (*heap)->pop() : *std::get<Command*>(task);
   if (auto* waiter = static_cast<Waiter*>(Guest::current())) {
     run_as_guest(first, *waiter);
-  } else {
-    // With one slot, the submitter may need this CPU.
-    const bool may_linger = slots_.load(std::memory_order_relaxed) > 1;
-    for (Stint last = run_chain(first); may_linger && last.brief;) last = linger(last);
+  } else if (Stint last = run_chain(first); last.brief && slots_.load(std::memory_order_relaxed) > 1) {
+    // With one slot, the submitter would need this CPU.
+    const Timestamp deadline = now() + longest_stay_ns;
+    while (last.brief && now() < deadline) last = linger(last, deadline);
   }
-  current_service = outer;
   fesetmode(FE_DFL_MODE);  // TBB undoes its own change of mode, but would not notice a kernel's.
   finished_.fetch_add(1, std::memory_order_release);
 }
@@ -96,7 +101,7 @@ void Executor::run_as_guest(Command& first, Waiter& waiter) {
     if (!waiter.done() && waiter.needs(*command)) continue;
     // Somebody else's kernel may take any time, so a waiter gives its slot to the stand-in instead.
     waiter.leave();
-    return spawn(*command);
+    return spawn(command);
   }
 }
 
@@ -111,71 +116,75 @@ Executor::Stint Executor::run_chain(Command& first) {
 Executor::Stint Executor::serve(Handoff& handoff, Handoff::Shift shift, CommandList found) {
   // While this thread holds a command, the executor cannot be stopped under it.
   Command* first = found.pop_front();
-  spawn(handoff.serve(shift, std::move(found)));
+  spawn(handoff.keep(shift, std::move(found)));
   post_lookout();
 
   const Service service{this, handoff, shift};
-  current_service = &service;
+  const Service* const outer = std::exchange(current_service, &service);
   Stint stint{.submitter = first->submitter()};
   const Timestamp start = now();
   for (; first; first = handoff.next(shift)) stint.commands += follow_chain(*first);
   stint.brief = are_brief(stint.commands, start);
-  current_service = nullptr;
+  current_service = outer;
   return stint;
 }
 
-// One shift at a handoff. The result is brief if another shift is worth while.
-Executor::Stint Executor::linger(const Stint& last) {
+// Empty if nothing came in time, or the worker is needed elsewhere.
+CommandList Executor::await_offers(Handoff& handoff, Handoff::Shift shift, Demand& demand) {
+  for (int looks = 0, quiet = 0; looks < most_looks_in_vain && quiet < most_quiet_looks; ++looks) {
+    CommandList found = handoff.look();
+    if (!found.empty() || !handoff.lasts(shift) || demand.is_pressing()) return found;
+    quiet = handoff.saw_take_back() ? 0 : quiet + 1;
+  }
+  return {};
+}
+
+// One shift at a handoff, and then the oldest of the commands that are left, if any.
+Executor::Stint Executor::linger(const Stint& last, Timestamp deadline) {
   Demand demand(*this);
   Handoff& handoff = handoff_of(last.submitter);
   const std::optional<Handoff::Shift> shift = demand.is_pressing() ? std::nullopt : handoff.open();
   if (!shift) return {};
 
-  CommandList left;
-  bool in_flood = last.commands > 1;
-  for (int in_vain = 0, quiet = 0; in_vain < most_looks_in_vain && quiet < most_quiet_looks;) {
-    CommandList found = handoff.look();
-    in_flood = in_flood || found.has_several();
-    if (found.empty()) {
-      ++in_vain;
-      quiet = handoff.saw_take_back() ? 0 : quiet + 1;
-    } else if (in_flood) {
-      const Stint served = serve(handoff, *shift, std::move(found));
-      if (!handoff.lasts(*shift)) return served;
-      if (!served.brief) break;
-      in_vain = quiet = 0;
-    } else {
-      // A command that comes alone is not worth a lookout.
-      left.append(std::move(found));
-      break;
-    }
-    if (!handoff.lasts(*shift) || demand.is_pressing()) break;
+  CommandList found = await_offers(handoff, *shift, demand);
+  // A command that comes alone is not worth a lookout.
+  const bool is_flood = last.commands > 1 || found.has_several();
+  while (is_flood && !found.empty()) {
+    const Stint served = serve(handoff, *shift, std::exchange(found, {}));
+    if (!served.brief || !handoff.lasts(*shift) || demand.is_pressing() || now() > deadline) break;
+    found = await_offers(handoff, *shift, demand);
   }
 
-  left.append(handoff.close(*shift));
-  Command* oldest = left.pop_front();
-  spawn(std::move(left));
+  found.append(handoff.close(*shift));
+  Command* oldest = found.pop_front();
+  spawn(std::move(found));
   return oldest ? run_chain(*oldest) : Stint{};
 }
 
-// Spreads the commands of each worker that has not looked since `seen`.
-void Executor::relieve_stalled(Looks& seen) {
+bool Executor::has_servers() { return std::ranges::any_of(handoffs(), &Handoff::is_served); }
+
+// Makes tasks of the commands of each worker that has not looked since `seen`. True if there were any.
+bool Executor::relieve_stalled(Looks& seen) {
+  CommandList stalled;
   auto* before = seen.data();
   for (Handoff& handoff : handoffs()) {
     const std::uint32_t looks = handoff.looks();
-    if (std::exchange(*before++, looks) == looks) spawn(handoff.relieve());
+    if (std::exchange(*before++, looks) == looks) stalled.append(handoff.relieve());
   }
+  if (stalled.empty()) return false;
+  spawn(std::move(stalled));
+  return true;
 }
 
 void Executor::look_out() {
   Looks seen{};
   std::ranges::transform(handoffs(), seen.begin(), &Handoff::looks);
   Demand demand(*this);
-  while (std::ranges::any_of(handoffs(), &Handoff::is_served) && !demand.is_pressing()) {
+  const Timestamp deadline = now() + longest_stay_ns;
+  while (has_servers() && !demand.is_pressing() && now() < deadline) {
     for (const Timestamp due = now() + stall_ns; now() < due;) cpu_pause();
     relieve_stalled(seen);
   }
-  dismiss_lookout();
 }
 
 // A worker that starts to serve either sees that the lookout is gone, or is seen here.

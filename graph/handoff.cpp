@@ -1,6 +1,7 @@
 #include "graph/handoff.hpp"
 
 #include <mutex>
+#include <thread>
 
 namespace sluice::graph {
 
@@ -29,12 +30,12 @@ CommandList Handoff::take_offers() {
   Command* newest = offered_.load(std::memory_order_relaxed);
   while (is_offer(newest)) {
     if (offered_.compare_exchange_weak(newest, none(), std::memory_order_acquire, std::memory_order_relaxed))
-      return oldest_first(newest);
+      return unstack(newest);
   }
   return {};
 }
 
-CommandList Handoff::oldest_first(Command* newest) {
+CommandList Handoff::unstack(Command* newest) {
   CommandList offers;
   while (is_offer(newest)) {
     newest->prefetch_for_running();
@@ -56,6 +57,8 @@ CommandList Handoff::look() {
   const Timestamp due = next_look_.load(std::memory_order_relaxed);
   Timestamp time = now();
   for (; time < due && !hurried_.load(std::memory_order_relaxed); time = now()) {
+    // Outside a flood, the next command may have to come from a thread that needs this CPU.
+    if (!is_served()) std::this_thread::yield();
     for (int spin = 0; spin < 4; ++spin) cpu_pause();
   }
   hurried_.store(false, std::memory_order_relaxed);
@@ -64,7 +67,7 @@ CommandList Handoff::look() {
   return take_offers();
 }
 
-CommandList Handoff::serve(Shift shift, CommandList commands) {
+CommandList Handoff::keep(Shift shift, CommandList commands) {
   const std::lock_guard lock(lock_);
   if (!lasts(shift)) return commands;
   if (!is_served()) served_.store(true);
@@ -93,7 +96,7 @@ CommandList Handoff::end_shift() {
   shift_.store(Shift{ended + 1}, std::memory_order_relaxed);
   served_.store(false, std::memory_order_relaxed);
   CommandList left = std::move(queued_);
-  left.append(oldest_first(offered_.exchange(nullptr, std::memory_order_acquire)));
+  left.append(unstack(offered_.exchange(nullptr, std::memory_order_acquire)));
   return left;
 }
 

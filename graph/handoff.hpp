@@ -41,8 +41,8 @@ class Handoff {
   CommandList look();
   /// Whether anything was taken back since the last call, which shows that the submitter is still at it.
   bool saw_take_back() { return taken_back_.exchange(false, std::memory_order_relaxed); }
-  /// Queues the commands for next(), unless the shift is over. Returns those that it did not queue.
-  CommandList serve(Shift shift, CommandList commands);
+  /// Starts serving, and queues the commands for next(). Gives them back if the shift is over.
+  CommandList keep(Shift shift, CommandList commands);
   /// Null if nothing is queued, or the shift is over.
   Command* next(Shift shift);
   bool lasts(Shift shift) const { return shift_.load(std::memory_order_relaxed) == shift; }
@@ -62,7 +62,8 @@ class Handoff {
   Command* none() { return reinterpret_cast<Command*>(this); }
   bool is_offer(Command* top) { return top && top != none(); }
   CommandList take_offers();
-  CommandList oldest_first(Command* newest);
+  /// Oldest first.
+  CommandList unstack(Command* newest);
   CommandList end_shift();
 
   /// The newest first. Null while the handoff is closed.

@@ -25,42 +25,40 @@ std::exception_ptr error_of(Call&& call) {
 }  // namespace
 
 Lane::Lane(std::shared_ptr<backend::Context> context, std::unique_ptr<backend::Stream> stream,
-           backend::StreamTiming timing, Issue issue)
-    : context_(std::move(context)),
-      stream_(std::move(stream)),
-      timing_(timing),
-      issue_(issue),
-      depth_(stream_->depth()) {}
+           backend::StreamTiming timing)
+    : context_(std::move(context)), stream_(std::move(stream)), timing_(timing), depth_(stream_->depth()) {}
 
 bool Lane::might_block(const Command& command) const {
   return full() || (command.work_ && command.work_->may_block(*stream_));
 }
 
-// Enqueueing takes a GPU's driver several times as long as submitting takes. Once a thread of the pool has
-// the stream, it keeps it for as long as the submitter stays ahead.
-bool Lane::in_burst() {
-  return issue_ == Issue::overlapped && !waited_for_.exchange(false, std::memory_order_relaxed);
-}
-
-void Lane::issue(Command& command, Cascade& cascade) {
+void Lane::issue(Command& command, Cascade& cascade, Bursts bursts) {
   const bool housekeeping = issued_.load() % housekeeping_interval == 0;
   if (housekeeping || full()) advance_oldest(cascade);
-  const bool blocks = !cascade.free_to_block() && (might_block(command) || (housekeeping && in_burst()));
+  // Once a thread of the pool has a burst, it keeps it for as long as the submitter stays ahead.
+  const bool burst = housekeeping && !waited_for_.exchange(false, std::memory_order_relaxed);
+  const bool defers = !cascade.free_to_block() && (might_block(command) || (burst && bursts == Bursts::pool));
   {
     const std::lock_guard lock(lock_);
-    if (stream_taken_ || blocks) deferred_.push_back(&command);
-    if (std::exchange(stream_taken_, true)) return;
+    const bool has_stream = take_stream();
+    if (!has_stream || defers) deferred_.push_back(&command);
+    if (!has_stream) return;
   }
-  if (!blocks) enqueue(command, cascade);
+  if (!defers) enqueue(command, cascade);
   return_stream();
+}
+
+bool Lane::take_stream() {
+  if (stream_taken_.load(std::memory_order_relaxed)) return false;
+  stream_taken_.store(true, std::memory_order_relaxed);
+  return true;
 }
 
 // Hands the stream to a thread of the pool if commands wait for it.
 void Lane::return_stream() {
   {
     const std::lock_guard lock(lock_);
-    stream_taken_ = !deferred_.empty();
-    if (!stream_taken_) return;
+    if (deferred_.empty()) return stream_taken_.store(false, std::memory_order_relaxed);
   }
   ThreadPool::instance().post([lane = shared_from_this()] { lane->issue_deferred(); });
 }
@@ -73,7 +71,10 @@ void Lane::issue_deferred() {
     Command& command = *deferred_.front();
     deferred_.pop_front();
     lock.unlock();
-    enqueue(*PassiveRef(command), cascade);
+    {
+      const PassiveRef alive(command);
+      enqueue(command, cascade);
+    }
     lock.lock();
     // Dependents must not wait for a long line of transfers, nor run while this thread has the stream.
     if (!cascade.empty()) break;
@@ -148,7 +149,8 @@ void Lane::enqueue(Command& command, Cascade& cascade) {
   command.extras_->lanes.reset();
   {
     const std::lock_guard lock(lock_);
-    in_flight_.push_back(newest_ = &command);
+    newest_ = &command;
+    in_flight_.push_back(&command);
     issued_.store(ticket, std::memory_order_release);
   }
   if (timed || failed || ticket % housekeeping_interval == 0) record_checkpoint();
@@ -178,7 +180,7 @@ std::optional<Lane::Checkpoint> Lane::checkpoint_covering(Ticket ticket) {
       const std::lock_guard lock(lock_);
       if (ticket <= retired_.load()) return std::nullopt;
       if (ticket <= marked_) return *std::ranges::lower_bound(checkpoints_, ticket, {}, &Checkpoint::ticket);
-      if (std::exchange(stream_taken_, true)) {
+      if (!take_stream()) {
         marker_wanted_.store(true, std::memory_order_relaxed);
         continue;
       }

@@ -18,22 +18,22 @@ class Lane : public std::enable_shared_from_this<Lane> {
  public:
   using Ticket = std::uint64_t;
 
-  enum class Issue {
-    /// A command that is ready and cannot block is on the stream by the time that it has been submitted.
-    at_once,
-    /// A long burst of commands is enqueued by a thread of the pool, while the next ones are submitted.
-    overlapped,
+  /// Who enqueues a long run of commands that nobody waits for.
+  enum class Bursts {
+    submitting_thread,
+    /// A thread of the pool, while the next commands are being submitted.
+    pool,
   };
 
   Lane(std::shared_ptr<backend::Context> context, std::unique_ptr<backend::Stream> stream,
-       backend::StreamTiming timing, Issue issue);
+       backend::StreamTiming timing);
 
   /// For its native handle. Only the lane enqueues.
   backend::Stream& stream() const { return *stream_; }
 
   /// Enqueues a ready command, without blocking: what might block goes to a thread of the pool. The caller
   /// holds a reference to it.
-  void issue(Command& command, Cascade& cascade);
+  void issue(Command& command, Cascade& cascade, Bursts bursts);
 
   /// Ends the commands up to `command`, which has begun here, waiting for the device on this thread.
   void wait(const Command& command) { advance_to(command.extras_->ticket, Patience::wait); }
@@ -45,7 +45,7 @@ class Lane : public std::enable_shared_from_this<Lane> {
   /// Null if the lane has failed to record one.
   std::shared_ptr<backend::Marker> marker_of(Command& command);
 
-  bool idle() const { return issued_.load() == retired_.load(); }
+  bool idle() const { return issued_.load() == retired_.load() && !stream_taken_.load(); }
   bool ends_with(const Command& command) const { return command.extras_->ticket == issued_.load(); }
 
  private:
@@ -63,8 +63,9 @@ class Lane : public std::enable_shared_from_this<Lane> {
   FailureRef failure_for(const std::exception_ptr& error, Command& culprit);
   bool full() const { return issued_.load() - retired_.load() >= depth_; }
   bool might_block(const Command& command) const;
-  bool in_burst();
   void issue_deferred();
+  /// Needs the lock. False if another thread has the stream.
+  bool take_stream();
   void return_stream();
 
   void record_checkpoint();
@@ -77,7 +78,6 @@ class Lane : public std::enable_shared_from_this<Lane> {
   std::shared_ptr<backend::Context> context_;
   std::unique_ptr<backend::Stream> stream_;
   const backend::StreamTiming timing_;
-  const Issue issue_;
   const std::size_t depth_;
   /// Since the last housekeeping.
   std::atomic<bool> waited_for_{true};
@@ -85,7 +85,7 @@ class Lane : public std::enable_shared_from_this<Lane> {
   /// Never held across a backend call.
   SpinLock lock_;
   /// Whoever sets this is the one thread that may call the stream.
-  bool stream_taken_ = false;
+  std::atomic<bool> stream_taken_{false};
   std::deque<Command*> deferred_;
   std::deque<Command*> in_flight_;
   std::deque<Checkpoint> checkpoints_;

@@ -11,27 +11,24 @@ LaneSet::LaneSet(std::shared_ptr<backend::Context> context, backend::Device& dev
     : context_(std::move(context)),
       device_(device),
       policy_(policy),
-      timing_(observer() ? backend::StreamTiming::on : timing) {}
+      timing_(observer() ? backend::StreamTiming::on : timing) {
+  // The application may put its own work behind an in-order queue's, so that must be on the stream already.
+  const bool has_spare_cpu =
+      device.info().type != backend::DeviceType::cpu && tbb::info::default_concurrency() > 1;
+  if (policy == Policy::spread && has_spare_cpu) bursts_.store(Lane::Bursts::pool, std::memory_order_relaxed);
+}
 
 LaneSet::LaneSet(std::shared_ptr<backend::Context> context, std::unique_ptr<backend::Stream> adopted)
     : context_(std::move(context)),
       device_(adopted->device()),
       policy_(Policy::single),
       timing_(backend::StreamTiming::off) {
-  lanes_[0] = std::make_shared<Lane>(context_, std::move(adopted), timing_, Lane::Issue::at_once);
-}
-
-// The application may put its own work behind an in-order queue's, so that must be on the stream already.
-Lane::Issue LaneSet::way_to_issue() const {
-  const bool has_spare_cpu =
-      device_.info().type != backend::DeviceType::cpu && tbb::info::default_concurrency() > 1;
-  return policy_ == Policy::spread && has_spare_cpu ? Lane::Issue::overlapped : Lane::Issue::at_once;
+  lanes_[0] = std::make_shared<Lane>(context_, std::move(adopted), timing_);
 }
 
 const std::shared_ptr<Lane>& LaneSet::lane(std::size_t index) {
   if (!lanes_[index]) {
-    lanes_[index] =
-        std::make_shared<Lane>(context_, context_->create_stream(device_, timing_), timing_, way_to_issue());
+    lanes_[index] = std::make_shared<Lane>(context_, context_->create_stream(device_, timing_), timing_);
   }
   return lanes_[index];
 }
@@ -44,6 +41,7 @@ std::shared_ptr<Lane> LaneSet::home() {
 std::shared_ptr<Lane> LaneSet::choose(Command& command) {
   const std::lock_guard lock(lock_);
   const Traffic traffic = command.extras_->traffic;
+  if (traffic == Traffic::native) end_bursts();
   if (policy_ == Policy::single || traffic == Traffic::native) return lane(0);
   if (traffic != Traffic::compute) return lane(compute_lanes + (traffic == Traffic::upload ? 0 : 1));
 

@@ -30,11 +30,15 @@ class LaneSet {
   /// The lane whose stream stands for the queue in interop.
   std::shared_ptr<Lane> home();
   /// Notes that the application has that stream, and may enqueue on it outside any command.
-  void share_home() { home_shared_.store(true, std::memory_order_relaxed); }
+  void share_home() {
+    home_shared_.store(true, std::memory_order_relaxed);
+    end_bursts();
+  }
   bool home_is_shared() const { return home_shared_.load(std::memory_order_relaxed); }
 
   /// For a command that is ready.
   std::shared_ptr<Lane> choose(Command& command);
+  Lane::Bursts bursts() const { return bursts_.load(std::memory_order_relaxed); }
 
   /// How to route a copy of this size: small ones are not worth a marker between lanes.
   static Traffic traffic_for(Traffic direction, std::size_t bytes) {
@@ -44,7 +48,8 @@ class LaneSet {
  private:
   static constexpr std::size_t compute_lanes = 4;
 
-  Lane::Issue way_to_issue() const;
+  /// Native code is promised the submitting thread wherever that can be had.
+  void end_bursts() { bursts_.store(Lane::Bursts::submitting_thread, std::memory_order_relaxed); }
   const std::shared_ptr<Lane>& lane(std::size_t index);
 
   const std::shared_ptr<backend::Context> context_;
@@ -52,6 +57,7 @@ class LaneSet {
   const Policy policy_;
   const backend::StreamTiming timing_;
   std::atomic<bool> home_shared_{false};
+  std::atomic<Lane::Bursts> bursts_{Lane::Bursts::submitting_thread};
   SpinLock lock_;
   std::array<std::shared_ptr<Lane>, compute_lanes + 2> lanes_;
   std::size_t turn_ = 0;

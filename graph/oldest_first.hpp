@@ -8,11 +8,11 @@
 
 namespace sluice::graph {
 
-/// Ready commands, for any thread to take in the order of their submission.
+/// Ready commands of one submitting thread, for any thread to take in the order of their submission.
 ///
 /// A worker takes the newest of its own tasks first. In a graph of long commands that leaves some chains
 /// until the end, where they run with the other workers idle.
-class OldestFirst {
+class alignas(64) OldestFirst {
  public:
   void push(Command& command) {
     const std::lock_guard lock(lock_);

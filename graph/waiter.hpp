@@ -29,6 +29,7 @@ class Waiter final : public Guest {
   bool done() const { return state_.load(std::memory_order_acquire) == State::done; }
   bool wants_to_leave() const override { return done(); }
 
+  bool awaits_queue() const { return queue_ != nullptr; }
   /// Whether a ready command is known to stand between this thread and the end of its wait.
   bool needs(Command& ready) const;
 

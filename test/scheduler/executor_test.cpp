@@ -49,14 +49,14 @@ TEST_F(AHandoff, GivesWhatAStalledWorkerKeepsToWhoeverRelievesIt) {
   handoff.offer(*first);
   handoff.offer(*second);
   EXPECT_TRUE(handoff.relieve().empty()) << "a worker that only lingers keeps nothing from anybody";
-  EXPECT_TRUE(handoff.serve(stalled, handoff.look()).empty());
+  EXPECT_TRUE(handoff.keep(stalled, handoff.look()).empty());
   EXPECT_EQ(handoff.next(stalled), first.get());
   handoff.offer(*third);
   EXPECT_THAT(all_of(handoff.relieve()), ElementsAre(second.get(), third.get()));
 
   const Handoff::Shift later = open();
   handoff.offer(*second);
-  EXPECT_TRUE(handoff.serve(later, handoff.look()).empty());
+  EXPECT_TRUE(handoff.keep(later, handoff.look()).empty());
   EXPECT_EQ(handoff.next(stalled), nullptr);
   EXPECT_TRUE(handoff.close(stalled).empty());
   EXPECT_EQ(handoff.next(later), second.get());

@@ -49,6 +49,20 @@ TEST_F(Lanes, KeepAnInOrderQueuesBurstOnTheSubmittingThread) {
   EXPECT_EQ(model.operations_from_elsewhere, 0);
 }
 
+TEST_F(Lanes, RunNativeCommandsWithinSubmitHoweverManyThereAre) {
+  Ints buffer = resident(queue);
+  for (int i = 1; i <= 300; ++i) {
+    const auto caller = std::make_shared<std::atomic<std::thread::id>>();
+    fill(queue, buffer, i);
+    queue.submit([&](sycl::handler& group) {
+      const sycl::accessor values(buffer, group);
+      group.ext_codeplay_enqueue_native_command(
+          [caller](const sycl::interop_handle&) { *caller = std::this_thread::get_id(); });
+    });
+    ASSERT_EQ(*caller, std::this_thread::get_id()) << "command " << i;
+  }
+}
+
 TEST_F(Lanes, KeepCommandsThatAreWaitedForOnTheSubmittingThread) {
   Ints buffer = resident(queue);
   for (int i = 1; i <= 200; ++i) fill(queue, buffer, i).wait();
