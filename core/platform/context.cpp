@@ -37,7 +37,10 @@ context_impl::context_impl(std::vector<device_impl*> devices, async_handler hand
       properties_(std::move(properties)) {}
 
 context_impl::context_impl(std::shared_ptr<sluice::backend::Context> adopted, async_handler handler)
-    : devices_(devices_of(*adopted)), native_(std::move(adopted)), handler_(std::move(handler)) {}
+    : devices_(devices_of(*adopted)),
+      native_(std::move(adopted)),
+      handler_(std::move(handler)),
+      is_adopted_(true) {}
 
 std::optional<std::size_t> context_impl::index_of(const device_impl& device) const {
   if (const auto found = std::ranges::find(devices_, &device); found != devices_.end())

@@ -30,6 +30,8 @@ class context_impl : public std::enable_shared_from_this<context_impl> {
 
   context handle() { return impl_access::make<context>(shared_from_this()); }
   const std::shared_ptr<sluice::backend::Context>& native() const { return native_; }
+  /// The application may destroy such a native context as soon as it is done with the SYCL objects.
+  bool is_adopted() const { return is_adopted_; }
   platform_impl& platform() const { return devices_.front()->platform(); }
   std::span<device_impl* const> devices() const { return devices_; }
   /// Empty if the application gave none.
@@ -49,6 +51,7 @@ class context_impl : public std::enable_shared_from_this<context_impl> {
   std::shared_ptr<sluice::backend::Context> native_;
   async_handler handler_;
   property_list properties_;
+  bool is_adopted_ = false;
   sluice::DevicePrograms programs_{*native_};
   std::mutex sites_mutex_;
   std::vector<std::shared_ptr<sluice::memory::Site>> sites_;

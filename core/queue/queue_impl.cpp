@@ -113,7 +113,7 @@ void queue_impl::submit(graph::Command& command, std::span<const sluice::memory:
 
 void queue_impl::enter(graph::Command& command, std::span<const sluice::memory::Requirement> requirements,
                        std::span<const graph::CommandRef> dependencies,
-                       sluice::memory::Submission& submission) {
+                       sluice::memory::Submission& submission, graph::Command* follows) {
   shard& own = own_shard();
   // Held around the records too: an in-order queue's order and theirs must agree.
   const std::lock_guard lock(own.lock);
@@ -122,6 +122,7 @@ void queue_impl::enter(graph::Command& command, std::span<const sluice::memory::
   for (const graph::CommandRef& dependency : dependencies) {
     command.depend_on(*dependency, {.cause = EdgeReason::Cause::event}, graph::OnFailure::skip);
   }
+  if (follows) command.depend_on(*follows, {.cause = EdgeReason::Cause::queue_order}, graph::OnFailure::run);
   if (in_order_) {
     if (own.last) {
       command.depend_on(*own.last, {.cause = EdgeReason::Cause::queue_order},

@@ -46,9 +46,11 @@ class queue_impl {
   void submit(sluice::graph::Command& command, std::span<const sluice::memory::Requirement> requirements,
               std::span<const sluice::graph::CommandRef> dependencies);
 
-  /// As submit, but arms it with the rest of `submission`, which was made with origin().
+  /// As submit, but arms it with the rest of `submission`, which was made with origin(). It also waits for
+  /// `follows`, whatever the outcome.
   void enter(sluice::graph::Command& command, std::span<const sluice::memory::Requirement> requirements,
-             std::span<const sluice::graph::CommandRef> dependencies, sluice::memory::Submission& submission);
+             std::span<const sluice::graph::CommandRef> dependencies, sluice::memory::Submission& submission,
+             sluice::graph::Command* follows = nullptr);
   sluice::graph::Origin* origin() { return own_shard().origin.get(); }
 
   /// The graph that takes this queue's commands instead of the device, if any.

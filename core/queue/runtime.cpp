@@ -23,16 +23,20 @@ using graph::PassiveRef;
 /// At exit, host tasks that make no progress for this long are left behind.
 constexpr std::chrono::seconds exit_patience{5};
 
+enum class Contexts { all, not_adopted };
+
 struct Outstanding {
   static Outstanding& instance() {
     static auto& outstanding = *new Outstanding;
     return outstanding;
   }
 
-  std::vector<PassiveRef> leaves() {
+  std::vector<PassiveRef> leaves(Contexts contexts = Contexts::all) {
     const std::lock_guard lock(mutex);
     std::vector<PassiveRef> all(orphans.begin(), orphans.end());
-    for (sycl::detail::queue_impl* queue : queues) queue->collect_unfinished(all);
+    for (sycl::detail::queue_impl* queue : queues) {
+      if (contexts == Contexts::all || !queue->context()->is_adopted()) queue->collect_unfinished(all);
+    }
     return all;
   }
 
@@ -45,7 +49,9 @@ struct Outstanding {
 /// Keeps its own command among the orphans until it has run.
 class OrphanWork final : public graph::Work {
  public:
-  OrphanWork(graph::Command& command, std::function<void()> job) : job_(std::move(job)) {
+  explicit OrphanWork(std::function<void()> job) : job_(std::move(job)) {}
+  /// Other threads read the command from now on, so it has its route and its edges.
+  void publish(graph::Command& command) {
     const std::lock_guard lock(Outstanding::instance().mutex);
     entry_ = Outstanding::instance().orphans.emplace(Outstanding::instance().orphans.end(), command);
   }
@@ -63,11 +69,12 @@ class OrphanWork final : public graph::Work {
   std::list<PassiveRef>::iterator entry_;
 };
 
+/// With no job, the command only stands for the earlier ones.
 void run_after(const std::vector<PassiveRef>& earlier, std::function<void()> job) {
   const graph::CommandRef command = graph::Command::create(graph::CommandKind::empty, {}, nullptr);
-  command->emplace_work<OrphanWork>(*command, std::move(job));
-  command->run_on_own_thread();
+  if (job) command->run_on_own_thread();
   for (const PassiveRef& predecessor : earlier) command->listen_to(*predecessor, graph::Port::ended);
+  command->emplace_work<OrphanWork>(std::move(job)).publish(*command);
   command->arm();
 }
 
@@ -129,22 +136,17 @@ void add_queue(sycl::detail::queue_impl& queue) {
 void remove_queue(sycl::detail::queue_impl& queue) {
   std::vector<PassiveRef> unfinished;
   queue.collect_unfinished(unfinished);
-  if (!unfinished.empty()) {
-    const graph::CommandRef all = graph::Command::create(graph::CommandKind::empty, {}, nullptr);
-    all->emplace_work<OrphanWork>(*all, nullptr);
-    for (const PassiveRef& command : unfinished) all->listen_to(*command, graph::Port::ended);
-    all->arm();
-  }
+  if (!unfinished.empty()) run_after(unfinished, nullptr);
   const std::lock_guard lock(Outstanding::instance().mutex);
   Outstanding::instance().queues.erase(&queue);
 }
 
 void run_in_background(std::function<void()> job) { run_after({}, std::move(job)); }
 
-bool has_unfinished_commands() { return !Outstanding::instance().leaves().empty(); }
+bool has_unfinished_commands() { return !Outstanding::instance().leaves(Contexts::not_adopted).empty(); }
 
 void run_after_unfinished_commands(std::function<void()> job) {
-  run_after(Outstanding::instance().leaves(), std::move(job));
+  run_after(Outstanding::instance().leaves(Contexts::not_adopted), std::move(job));
 }
 
 void replay_unfinished(graph::Observer& observer) {

@@ -25,6 +25,9 @@ void remove_queue(sycl::detail::queue_impl& queue);
 /// Runs a job that may block, and that counts as unfinished work until it returns.
 void run_in_background(std::function<void()> job);
 
+// These two overlook the queues of adopted contexts: nothing unrelated may keep their commands, and with them
+// their native objects, alive.
+
 /// Whether any command of the process has yet to end.
 bool has_unfinished_commands();
 /// As run_in_background, once the commands that are unfinished now have ended, whatever their outcome.

@@ -59,9 +59,7 @@ graph::CommandRef executable_graph::replay(queue_impl& queue, std::span<const gr
   const auto submit = [&](graph::CommandRef command,
                           std::span<const sluice::memory::Requirement> requirements,
                           std::span<const graph::CommandRef> after) {
-    translating_errors([&] { queue.enter(*command, requirements, after, submission); });
-    if (previous_)
-      command->depend_on(*previous_, {.cause = graph::EdgeReason::Cause::queue_order}, graph::OnFailure::run);
+    translating_errors([&] { queue.enter(*command, requirements, after, submission, previous_.get()); });
     commands.push_back(std::move(command));
   };
   for (const std::unique_ptr<stage>& each : stages_) {

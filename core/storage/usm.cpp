@@ -29,6 +29,7 @@ std::byte* allocate_or_evict(const usm_allocation& wanted, std::size_t alignment
   sluice::memory::Budget* budget = budget_of(wanted);
   keep_freed_usm_within(freed_bytes_kept);
   for (;;) {
+    const bool some_is_kept = kept_usm_bytes() != 0;
     try {
       void* storage = wanted.context->native()->allocate_usm(wanted.kind, device, wanted.bytes, alignment);
       if (budget) budget->charge(wanted.bytes);
@@ -36,7 +37,10 @@ std::byte* allocate_or_evict(const usm_allocation& wanted, std::size_t alignment
     } catch (const sluice::backend::Error& error) {
       if (error.fault() != sluice::backend::Fault::out_of_memory) throw to_exception(error, wanted.context);
       if (budget && wanted.bytes <= budget->total() && budget->evict_one_idle()) continue;
-      if (keep_freed_usm_within(0)) continue;
+      if (some_is_kept) {
+        keep_freed_usm_within(0);
+        continue;
+      }
       sluice::log::info("a USM allocation gives null: {}", error.what());
       return nullptr;
     }

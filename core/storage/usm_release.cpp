@@ -40,11 +40,13 @@ class quarantine {
   template <typename Condition>
   void give_back_while(Condition condition) {
     for (;;) {
+      // It may hold the last reference to its context, so it outlasts the locks.
+      usm_allocation oldest;
+      const std::lock_guard turn(giving_back_);
       std::unique_lock lock(mutex_);
       if (kept_.empty() || !condition()) return;
-      const usm_allocation oldest = std::move(kept_.front());
+      oldest = std::move(kept_.front());
       kept_.pop_front();
-      bytes_ -= oldest.bytes;
       ++given_back_;
       lock.unlock();
       try {
@@ -52,6 +54,7 @@ class quarantine {
       } catch (const sluice::backend::Error& error) {
         sluice::log::warning("freed USM cannot be released: {}", error.what());
       }
+      bytes_ -= oldest.bytes;
     }
   }
 
@@ -67,11 +70,13 @@ class quarantine {
     });
   }
 
+  /// Taken first. A thread that needs memory thus waits for what another is giving back.
+  std::mutex giving_back_;
   std::mutex mutex_;
   std::deque<usm_allocation> kept_;
   std::uint64_t given_back_ = 0;
-  // Written under the mutex.
   std::atomic<std::size_t> bytes_ = 0;
+  /// Written under mutex_.
   std::atomic<bool> is_watching_ = false;
 };
 
@@ -87,17 +92,17 @@ void release_usm(usm_allocation allocation) {
   // A buffer that finds its device full cannot ask for what is kept here.
   const sluice::memory::Budget* budget = budget_of(allocation);
   const bool crowds_device = budget != nullptr && freed.bytes() + allocation.bytes > budget->total() / 16;
-  if (!crowds_device && (freed.is_watching() || sluice::has_unfinished_commands()))
+  if (!crowds_device && !allocation.context->is_adopted() &&
+      (freed.is_watching() || sluice::has_unfinished_commands()))
     return freed.add(std::move(allocation));
   translating_errors([&] { give_back(allocation); });
 }
 
-bool keep_freed_usm_within(std::size_t bytes) {
-  quarantine& freed = quarantine::instance();
-  const auto is_over = [&] { return freed.bytes() > bytes; };
-  if (!is_over()) return false;
-  freed.give_back_while(is_over);
-  return true;
+std::size_t kept_usm_bytes() { return quarantine::instance().bytes(); }
+
+void keep_freed_usm_within(std::size_t bytes) {
+  const auto is_over = [&] { return kept_usm_bytes() > bytes; };
+  if (is_over()) quarantine::instance().give_back_while(is_over);
 }
 
 }  // namespace sycl::detail

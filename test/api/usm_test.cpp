@@ -42,7 +42,7 @@ TEST(Usm, FreedMemoryIsNotReusedUntilEarlierCommandsHaveEnded) {
   for (int i = 0; i < 20; ++i) EXPECT_EQ(seen[i], i);
 
   sycl::detail::shut_down();
-  EXPECT_FALSE(sycl::detail::keep_freed_usm_within(0)) << "some was never released";
+  EXPECT_EQ(sycl::detail::kept_usm_bytes(), 0U);
 }
 
 TEST(Usm, ACommandThatDoesNotEndKeepsLittleFreedMemory) {
@@ -51,8 +51,7 @@ TEST(Usm, ACommandThatDoesNotEndKeepsLittleFreedMemory) {
   std::latch go(1);
   queue.submit([&](sycl::handler& group) { group.host_task([&] { go.wait(); }); });
   for (int i = 0; i < 10; ++i) sycl::free(sycl::malloc_host(block, queue), queue);
-  EXPECT_FALSE(sycl::detail::keep_freed_usm_within(3 * block));
-  EXPECT_TRUE(sycl::detail::keep_freed_usm_within(2 * block));
+  EXPECT_EQ(sycl::detail::kept_usm_bytes(), 3 * block);
   go.count_down();
   queue.wait();
 }

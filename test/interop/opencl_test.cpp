@@ -1,5 +1,8 @@
+#include <future>
+
 #include <sycl/backend/opencl.hpp>
 
+#include "core/storage/usm_release.hpp"
 #include "test/interop/fixture.hpp"
 
 namespace interop_test {
@@ -209,6 +212,23 @@ TEST_F(OpenClInterop, ReferenceCountsEndAsTheyBegan) {
   }
   eventually([&] { return settled_counts() == before; });
   EXPECT_EQ(settled_counts(), before);
+}
+
+TEST_F(OpenClInterop, UnrelatedCommandsKeepNoUsmOfAnAdoptedContext) {
+  if (!device.has(sycl::aspect::usm_host_allocations)) GTEST_SKIP() << "the device has no host USM";
+  const sycl::context own(device);
+  const sycl::context adopted = sycl::make_context<ocl>(native_of(own).get());
+  std::promise<void> go;
+  sycl::queue unrelated(own, device);
+  unrelated.submit(
+      [&](sycl::handler& group) { group.host_task([gone = go.get_future().share()] { gone.wait(); }); });
+  constexpr std::size_t bytes = 1 << 20;
+  sycl::free(sycl::malloc_host(bytes, adopted), adopted);
+  EXPECT_LT(sycl::detail::kept_usm_bytes(), bytes);
+  sycl::free(sycl::malloc_host(bytes, own), own);
+  EXPECT_GE(sycl::detail::kept_usm_bytes(), bytes);
+  go.set_value();
+  unrelated.wait();
 }
 
 TEST_F(OpenClInterop, AProgramIsBuiltAsFarAsItsBundleNeeds) {
