@@ -59,6 +59,13 @@ TEST(Half, RoundsAfterEachOperation) {
   EXPECT_EQ(sum *= 0.5, 1.5);
 }
 
+TEST(Half, SmoothstepIsTheSpecificationsFormulaInHalf) {
+  for (int bits = 0; bits <= 0x3c00; ++bits) {
+    const half t = half_of_bits(bits);
+    ASSERT_EQ(sycl::smoothstep(half(0), half(1), t), t * t * (3 - 2 * t)) << bits;
+  }
+}
+
 TEST(Half, HashesEqualValuesAlikeAndStreams) {
   EXPECT_EQ(std::hash<half>()(0.0F), std::hash<half>()(-0.0F));
   std::stringstream text;

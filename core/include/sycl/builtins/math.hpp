@@ -31,7 +31,7 @@ SLUICE_MATH(tanpi, 1)     SLUICE_MATH(tgamma, 1)  SLUICE_MATH(trunc, 1)
 
 // The common functions that have no integer form.
 SLUICE_MATH(degrees, 1)   SLUICE_MATH(mix, 3)     SLUICE_MATH(radians, 1) SLUICE_MATH(sign, 1)
-SLUICE_MATH(smoothstep, 3) SLUICE_MATH(step, 2)
+SLUICE_MATH(step, 2)
 
 #define SLUICE_REDUCED_PRECISION(space)                                                                \
   SLUICE_MATH_FROM(space, cos, 1)  SLUICE_MATH_FROM(space, divide, 2) SLUICE_MATH_FROM(space, exp, 1)  \
@@ -82,6 +82,8 @@ V transform_and_store(const Pointer& out, Function function, const Sources&... s
 }
 
 }  // namespace detail
+
+SLUICE_BUILTIN(smoothstep, 3, floating_t, V, detail::math::smoothstep(x...))
 
 // For calls that name the template argument, which in these two is not the type of the first argument.
 template <typename NonScalar, detail::require<detail::has_elements<NonScalar>> = 0>

@@ -226,9 +226,11 @@ template <typename T>
 T sign(T x) {
   return x > 0 ? 1 : x < 0 ? -1 : x == 0 ? x : 0;
 }
+/// Takes half too: SYCL defines it by this formula in the arguments' own type, with each step rounded.
 template <typename T>
 T smoothstep(T edge0, T edge1, T x) {
-  const T t = fmin(fmax((x - edge0) / (edge1 - edge0), T{0}), T{1});
+  using wide = widened_t<T>;
+  const T t = fmin(fmax(widen((x - edge0) / (edge1 - edge0)), wide{0}), wide{1});
   return t * t * (3 - 2 * t);
 }
 
