@@ -26,11 +26,15 @@ void FiberRing::arrive_under_sanitizer(void* fake_stack) {
   __sanitizer_finish_switch_fiber(fake_stack, &left_->stack, &left_->stack_bytes);
 }
 
-void FiberRing::open(Body& body, std::size_t begin, std::size_t end) {
-  while (members_.size() < end - begin) {
+void FiberRing::reserve(std::size_t fibers) {
+  while (members_.size() < fibers) {
     const FiberStack& stack = stacks_.emplace_back(members_.size());
     members_.push_back({make_fiber(stack, &fiber_main, this), nullptr, 0, stack.bottom(), stack.size()});
   }
+}
+
+void FiberRing::open(Body& body, std::size_t begin, std::size_t end) {
+  if (members_.size() < end - begin) reserve(end - begin);
   Member* last = &opener_;
   auto member = members_.begin();
   for (std::size_t index = begin; index != end; ++index, ++member) {

@@ -27,6 +27,9 @@ class FiberRing {
   /// How often every member has had its turn since the ring was opened.
   std::size_t round() const { return round_; }
 
+  /// Makes now the fibers that `open` would make.
+  void reserve(std::size_t fibers);
+
   /// Makes the caller the first member, followed by one for each index of [begin, end).
   void open(Body& body, std::size_t begin, std::size_t end);
 

@@ -89,12 +89,21 @@ std::exception_ptr close_ring(Workspace& workspace) {
   return failure;
 }
 
-[[gnu::noinline]] void open_ring_and_yield(Workspace& workspace, std::size_t group, std::size_t item) {
-  const sycl::detail::launch_shape& shape = workspace.job->shape;
+std::size_t items_per_group(const host_job& job) {
   std::size_t items = 1;
-  for (int d = 0; d < shape.dimensions; ++d) items *= shape.local[d];
+  for (int d = 0; d < job.shape.dimensions; ++d) items *= job.shape.local[d];
+  return items;
+}
+
+/// Kernels with local memory were written for a GPU, and some count on the order in which it starts
+/// work-groups.
+backend::Order order_of(const host_job& job) {
+  return job.shape.local_memory_bytes != 0 ? backend::Order::ascending : backend::Order::by_thread;
+}
+
+[[gnu::noinline]] void open_ring_and_yield(Workspace& workspace, std::size_t group, std::size_t item) {
   workspace.group = group;
-  workspace.ring.open(workspace, item + 1, items);
+  workspace.ring.open(workspace, item + 1, items_per_group(*workspace.job));
   workspace.ring.yield();
 }
 
@@ -106,6 +115,9 @@ void run_work_groups(const host_job& job, void* partials, backend::ChunkSource& 
   const WorkspaceLease lease(job, partials);
   std::exception_ptr failure;
   try {
+    // Stacks take long to make: a thread that had claimed its groups first would be overtaken meanwhile.
+    if (job.may_use_fibers && order_of(job) == backend::Order::ascending)
+      active_workspace->ring.reserve(items_per_group(job) - 1);
     run_chunks(job, partials, source);
     return;
   } catch (...) {
@@ -156,11 +168,7 @@ __thread std::byte* host_local_memory = nullptr;
 
 void run_host_job(const host_job& job) {
   sluice::JobLoop loop(job);
-  // Kernels with local memory were written for a GPU, and some count on the order in which it starts
-  // work-groups.
-  using sluice::backend::Order;
-  const Order order = job.shape.local_memory_bytes != 0 ? Order::ascending : Order::by_thread;
-  sluice::backend::spread(loop, job.units, std::atomic_ref(job.unit_cost), order);
+  sluice::backend::spread(loop, job.units, std::atomic_ref(job.unit_cost), sluice::order_of(job));
 }
 
 void take_part(host_participant& participant, void* partials) {

@@ -33,6 +33,7 @@ struct host_job {
   void (*with_partials)(const host_job& job, host_participant& participant) = nullptr;
   /// Folds a thread's partial results into the reduction variables. One thread calls it at a time.
   void (*merge)(const host_job& job, void* partials) = nullptr;
+  bool may_use_fibers = false;
 };
 
 /// Runs every unit, on as many threads as pay. Rethrows what a work-item throws.

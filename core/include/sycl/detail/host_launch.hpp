@@ -42,6 +42,7 @@ struct host_launch<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
         job.run = &run_items;
       } else {
         job.run = &run_groups;
+        job.may_use_fibers = Form == kernel_form::nd_range;
       }
       if constexpr (sizeof...(Reductions) != 0) {
         (slot_at<Index>(closure).prepare_on_host(), ...);
