@@ -31,7 +31,7 @@ void clear_and_trim(Edges& edges) {
 
 }  // namespace
 
-CommandRef Command::create(CommandKind kind, SourceLocation where, Origin* origin) {
+[[gnu::flatten]] CommandRef Command::create(CommandKind kind, SourceLocation where, Origin* origin) {
   Command& command = NodePool::take();
   command.references_.store(static_cast<std::uint64_t>(Interest::watching), std::memory_order_relaxed);
   command.pending_.store(1, std::memory_order_relaxed);
@@ -52,7 +52,7 @@ CommandRef Command::create(CommandKind kind, SourceLocation where, Origin* origi
 
 Command::~Command() = default;
 
-void Command::recycle() {
+[[gnu::noinline]] void Command::recycle() {
   if (work_) std::exchange(work_, nullptr)->~Work();
   failure_.reset();
   origin_.reset();
@@ -110,7 +110,7 @@ void Command::enable_profiling() {
 }
 
 void Command::announce() {
-  if (Observer* watcher = observer()) {
+  if (Observer* watcher = observer()) [[unlikely]] {
     id_ = CommandId{last_id.fetch_add(1, std::memory_order_relaxed) + 1};
     Description description = describe();
     description.facts.name = description.name;
@@ -128,7 +128,8 @@ void Command::announce() {
   id_ = CommandId{next++};
 }
 
-void Command::depend_on(Command& predecessor, const EdgeReason& reason, OnFailure on_failure) {
+[[gnu::flatten]] void Command::depend_on(Command& predecessor, const EdgeReason& reason,
+                                         OnFailure on_failure) {
   if (&predecessor == this) return;
   // Repeats are harmless, and nearly always adjacent.
   for (std::size_t i = predecessors_.size(), looked = 0; i > 0 && looked < 4; --i, ++looked) {
@@ -188,10 +189,9 @@ void Command::prefetch_device_chain() {
   if (const Command* after_next = next->first_successor()) after_next->prefetch_all();
 }
 
-void Command::arm() {
-  retain(Interest::passive);  // The graph's, until the command ends.
+void Command::arm(PassiveRef command) {
   Cascade cascade;
-  cascade.signal(*this);
+  cascade.signal(*command.detach());
   cascade.drain();
 }
 

@@ -143,7 +143,9 @@ class Command {
   void listen_to(Command& predecessor, Port port);
 
   /// Lets the command run. May run brief work on this thread, so the caller holds no lock.
-  void arm();
+  void arm() { arm(PassiveRef(*this)); }
+  /// The reference becomes the graph's, until the command ends.
+  static void arm(PassiveRef command);
 
   /// Once, for a held command, before or after it has begun.
   void release_hold();

@@ -79,16 +79,16 @@ class FlowNode final : public Command, public Receiver {
   flow::graph& graph_reference() const override { return membership.value().graph(); }
 };
 
-Command& new_flow_node() { return *new FlowNode; }
+[[gnu::noinline]] Command& new_flow_node() { return *new FlowNode; }
 
-void delete_flow_node(Command& command) {
+[[gnu::noinline]] void delete_flow_node(Command& command) {
   const std::lock_guard lock(graph_mutex);
   delete &FlowNode::of(command);
 }
 
-void attach_flow_node(Command& command) {
-  std::optional<Membership>& membership = FlowNode::of(command).membership;
-  if (membership) return;
+namespace {
+
+[[gnu::noinline]] void enter_graph(std::optional<Membership>& membership) {
   const std::lock_guard lock(graph_mutex);
   if (!command_graph) {
     // A graph attaches to the current arena, which must not be one of the application's.
@@ -97,12 +97,19 @@ void attach_flow_node(Command& command) {
   membership.emplace(command_graph->graph, membership);
 }
 
+}  // namespace
+
+void attach_flow_node(Command& command) {
+  std::optional<Membership>& membership = FlowNode::of(command).membership;
+  if (!membership) enter_graph(membership);
+}
+
 void make_flow_edge(Command& from, Port port, Command& to) {
   FlowNode::Output output(FlowNode::of(from), port);
   flow::make_edge(static_cast<Sender&>(output), static_cast<Receiver&>(FlowNode::of(to)));
 }
 
-void signal_flow_node(Command& command) { FlowNode::of(command).try_put({}); }
+[[gnu::flatten]] void signal_flow_node(Command& command) { FlowNode::of(command).try_put({}); }
 
 void close_flow_graph() {
   const std::lock_guard lock(graph_mutex);

@@ -207,7 +207,7 @@ void Lane::advance_to(Ticket ticket, Patience patience) {
   cascade.drain();
 }
 
-void Lane::watch(Ticket ticket) {
+[[gnu::noinline]] void Lane::watch(Ticket ticket) {
   {
     const std::lock_guard lock(lock_);
     if (ticket <= retired_.load()) return;

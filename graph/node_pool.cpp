@@ -21,7 +21,7 @@ class NodePool::Depot {
     return depot;
   }
 
-  Batch take() {
+  [[gnu::noinline]] Batch take() {
     const std::lock_guard lock(lock_);
     if (batches_.empty()) return {};
     const Batch batch = batches_.back();
@@ -29,7 +29,7 @@ class NodePool::Depot {
     return batch;
   }
 
-  void give(Batch batch) {
+  [[gnu::noinline]] void give(Batch batch) {
     if (batch.size == 0) return;
     {
       const std::lock_guard lock(lock_);
@@ -56,7 +56,7 @@ struct NodePool::Cache {
     return cache;
   }
 
-  void flush() {
+  [[gnu::noinline]] void flush() {
     Depot::instance().give(std::exchange(current, {}));
     Depot::instance().give(std::exchange(spare, {}));
   }

@@ -24,7 +24,7 @@ class PendingSet {
   }
 
   /// Drops every command that has ended.
-  void sweep(Dropped& dropped) {
+  [[gnu::noinline]] void sweep(Dropped& dropped) {
     auto kept = commands_.begin();
     if (commands_.size() > kept_capacity) dropped.reserve(dropped.size() + commands_.size());
     for (auto it = begin(); it != end(); ++it) {
@@ -41,7 +41,7 @@ class PendingSet {
       commands_.shrink_to_fit();
   }
 
-  void clear(Dropped& dropped) {
+  [[gnu::noinline]] void clear(Dropped& dropped) {
     dropped.insert(dropped.end(), std::make_move_iterator(begin()), std::make_move_iterator(end()));
     commands_.clear();
     oldest_ = 0;
@@ -66,7 +66,7 @@ class PendingSet {
   }
 
   // Gives back a backlog that has drained, without waiting for the set to double.
-  void drop_oldest(Dropped& dropped, std::size_t most) {
+  [[gnu::noinline]] void drop_oldest(Dropped& dropped, std::size_t most) {
     for (; most > 0 && !empty() && commands_[oldest_]->ended(); --most) {
       drop(commands_[oldest_++], dropped);
     }

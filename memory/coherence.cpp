@@ -35,7 +35,7 @@ void Coherence::apply(const Change& change) {
   owner_ = serves_by_search(change.slot, owned_, true) ? std::optional(change.slot) : std::nullopt;
 }
 
-bool Coherence::serves_by_search(Slot slot, ByteRange range, bool writes) const {
+[[gnu::noinline]] bool Coherence::serves_by_search(Slot slot, ByteRange range, bool writes) const {
   if (!allocated(slot) || !holdings_[slot].valid.contains(range)) return false;
   if (slot == linked_ && mapped_.overlaps(range)) return false;
   if (!writes) return true;

@@ -19,7 +19,7 @@ class Journal {
     confirmed_.apply(change);
   }
 
-  void plan(graph::Command& command, Change change, Submission& submission) {
+  [[gnu::noinline]] void plan(graph::Command& command, Change change, Submission& submission) {
     while (!entries_.empty() && entries_.front().command->succeeded()) confirm_oldest(submission);
     planned_.apply(change);
     if (change.kind == Change::Kind::release) ++releases_;

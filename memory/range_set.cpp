@@ -4,7 +4,7 @@
 
 namespace sluice::memory {
 
-RangeSet::RangeSet(const Box& box) {
+[[gnu::noinline]] RangeSet::RangeSet(const Box& box) {
   if (box.bytes() == box.bounds().size()) {
     append(box.bounds());
     return;

@@ -28,10 +28,7 @@ class Record::Locks {
  public:
   explicit Locks(std::span<const Requirement> requirements) {
     for (const Requirement& requirement : requirements) records_.push_back(requirement.record);
-    if (records_.size() > 1) {
-      std::sort(records_.begin(), records_.end(), std::less<>());
-      records_.erase(std::unique(records_.begin(), records_.end()), records_.end());
-    }
+    if (records_.size() > 1) put_in_order();
     for (Record* record : records_) record->lock_.lock();
   }
   ~Locks() {
@@ -39,6 +36,11 @@ class Record::Locks {
   }
 
  private:
+  [[gnu::noinline]] void put_in_order() {
+    std::sort(records_.begin(), records_.end(), std::less<>());
+    records_.erase(std::unique(records_.begin(), records_.end()), records_.end());
+  }
+
   boost::container::small_vector<Record*, 8> records_;
 };
 
@@ -94,8 +96,12 @@ Slot Record::slot_of(Site* site) {
   for (Slot slot = 0; slot < allocations_.size(); ++slot) {
     if (allocations_[slot]->site.get() == site) return slot;
   }
+  return add_slot(*site);
+}
+
+[[gnu::noinline]] Slot Record::add_slot(Site& site) {
   allocations_.push_back(&device_allocations_.emplace_back());
-  allocations_.back()->site = site->shared_from_this();
+  allocations_.back()->site = site.shared_from_this();
   return allocations_.size() - 1;
 }
 
@@ -120,7 +126,8 @@ void Record::for_each_device_memory(const std::function<void(Site&, backend::Mem
   }
 }
 
-void Record::submit(Command& command, std::span<const Requirement> requirements, Submission& submission) {
+[[gnu::flatten]] void Record::submit(Command& command, std::span<const Requirement> requirements,
+                                     Submission& submission) {
   if (std::ranges::any_of(requirements, &Requirement::site)) make_room(requirements, submission);
   const Locks locks(requirements);
   for (const Requirement& requirement : requirements) requirement.record->recover(submission);
@@ -158,7 +165,7 @@ Record::Shortfall Record::shortfall(std::span<const Requirement> requirements) {
   return {site, missing};
 }
 
-void Record::make_room(std::span<const Requirement> requirements, Submission& submission) {
+[[gnu::noinline]] void Record::make_room(std::span<const Requirement> requirements, Submission& submission) {
   const auto [site, missing] = shortfall(requirements);
   if (missing == 0) return;
   const auto required = [&](const Record& record) {
@@ -235,7 +242,7 @@ void Record::order_after_arrivals(Command& command, Allocation& allocation, cons
   });
 }
 
-Record::Condition Record::condition(graph::Epoch epoch) {
+[[gnu::noinline]] Record::Condition Record::condition(graph::Epoch epoch) {
   if (journal_.newest_is_unfinished()) return {.changing = true};
   Condition found;
   const auto inspect = [&](Command& command) {
@@ -264,7 +271,7 @@ void Record::recover(Submission& submission) {
   if (found.failed && !found.untold) undo_failures(submission);
 }
 
-void Record::undo_failures(Submission& submission) {
+[[gnu::noinline]] void Record::undo_failures(Submission& submission) {
   journal_.undo_failures(submission);
   uses_.forget_writers(submission);
   for (Slot slot = 0; slot < allocations_.size(); ++slot) {
@@ -312,7 +319,7 @@ bool Record::current_at(Site* site) {
   return true;
 }
 
-void Record::report_allocations() const {
+[[gnu::noinline]] void Record::report_allocations() const {
   graph::Observer* observer = graph::observer();
   if (!observer) return;
   boost::container::small_vector<graph::AllocationFacts, 4> facts;

@@ -124,6 +124,7 @@ class Record : public std::enable_shared_from_this<Record> {
   // The rest need the lock. Planning is in record_transfers.cpp.
   const Coherence& planned() const { return journal_.planned(); }
   Slot slot_of(Site* site);
+  Slot add_slot(Site& site);
   bool would_link(const Site& site) const;
   Condition condition(graph::Epoch epoch);
   void recover(Submission& submission);
@@ -136,6 +137,7 @@ class Record : public std::enable_shared_from_this<Record> {
   void report_allocations() const;
 
   void prepare(const Requirement& requirement, Submission& submission);
+  void make_current(Slot slot, const Requirement& requirement, Submission& submission);
   void allocate(Slot slot, Submission& submission);
   void bring_to_host(const RangeSet& wanted, graph::AccessMode mode, graph::AccessMode cause,
                      Submission& submission);

@@ -25,6 +25,11 @@ void Record::prepare(const Requirement& requirement, Submission& submission) {
   if (bytes_ == 0 || planned().serves(slot, requirement.box.bounds(), requirement.writes())) [[likely]] {
     return;
   }
+  make_current(slot, requirement, submission);
+}
+
+[[gnu::noinline]] void Record::make_current(Slot slot, const Requirement& requirement,
+                                            Submission& submission) {
   allocate(slot, submission);
   uses_.split_at(requirement.extent);
   const RangeSet wanted(requirement.box);

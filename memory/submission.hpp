@@ -15,7 +15,7 @@ class Submission {
   ~Submission() {
     // First, so that a device sees that nobody watches a replaced writer any more.
     unwatched_.clear();
-    for (const graph::PassiveRef& command : to_arm_) command->arm();
+    for (graph::PassiveRef& command : to_arm_) graph::Command::arm(std::move(command));
   }
 
   /// A command of the runtime's own, on behalf of this submission.

@@ -13,10 +13,14 @@ void UseMap::for_each_overlapping(ByteRange range, Visit&& visit) {
 }
 
 UseMap::Segments::iterator UseMap::isolate(ByteRange range) {
-  const auto first = segments_.upper_bound(range.begin);
+  const auto first = segments_.size() == 1 ? segments_.begin() : segments_.upper_bound(range.begin);
   if (first->second.begin == range.begin && first->first == range.end) [[likely]] {
     return first;
   }
+  return cut_out(range);
+}
+
+[[gnu::noinline]] UseMap::Segments::iterator UseMap::cut_out(ByteRange range) {
   for (const std::size_t cut : {range.begin, range.end}) {
     const auto upper = segments_.upper_bound(cut);
     if (upper == segments_.end() || upper->second.begin == cut) continue;

@@ -55,6 +55,7 @@ class UseMap {
   void for_each_overlapping(ByteRange range, Visit&& visit);
   /// Splits segments at both ends of `range`, and returns the first inside it.
   Segments::iterator isolate(ByteRange range);
+  Segments::iterator cut_out(ByteRange range);
 
   Segments segments_;
 };

@@ -13,7 +13,8 @@ namespace sycl::detail {
 
 /// Throws a sycl::exception with a formatted message.
 template <class... Args>
-[[noreturn]] void fail(errc code, fmt::format_string<Args...> format, Args&&... args) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail(errc code, fmt::format_string<Args...> format,
+                                                 Args&&... args) {
   throw exception(code, fmt::format(format, std::forward<Args>(args)...));
 }
 

@@ -93,7 +93,7 @@ queue_impl::shard& queue_impl::own_shard() {
   return slot.compare_exchange_strong(existing, made.get()) ? *made.release() : *existing;
 }
 
-graph::CommandRef queue_impl::create(graph::CommandKind kind, graph::SourceLocation where) {
+[[gnu::flatten]] graph::CommandRef queue_impl::create(graph::CommandKind kind, graph::SourceLocation where) {
   graph::CommandRef command = graph::Command::create(kind, where, own_shard().origin.get());
   if (profiling_) command->enable_profiling();
   return command;
@@ -104,8 +104,9 @@ void queue_impl::route(graph::Command& command, graph::Traffic traffic) {
   command.run_on(lanes_, traffic);
 }
 
-void queue_impl::submit(graph::Command& command, std::span<const sluice::memory::Requirement> requirements,
-                        std::span<const graph::CommandRef> dependencies) {
+[[gnu::flatten]] void queue_impl::submit(graph::Command& command,
+                                         std::span<const sluice::memory::Requirement> requirements,
+                                         std::span<const graph::CommandRef> dependencies) {
   const sluice::ObservedSubmission observed(graph::Submission::command_group);
   sluice::memory::Submission submission(command.origin(), command.where());
   enter(command, requirements, dependencies, submission);

@@ -55,8 +55,8 @@ access_identity access_identity::next(kind of, bool no_init) noexcept {
   return identity;
 }
 
-access_core open_access(buffer_impl& buffer, const access_shape& shape, access_mode mode,
-                        access_identity::kind kind, const property_list& properties) {
+[[gnu::flatten]] access_core open_access(buffer_impl& buffer, const access_shape& shape, access_mode mode,
+                                         access_identity::kind kind, const property_list& properties) {
   const bool no_init = properties.has_property<property::no_init>();
   if (no_init && mode == access_mode::read) fail(errc::invalid, "a read-only accessor cannot have no_init");
   check_bounds(shape, "an accessor");

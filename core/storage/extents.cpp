@@ -24,7 +24,7 @@ AccessMode mode_of(const access_request& request) {
 
 }  // namespace
 
-std::string extents_text(const std::size_t (&extents)[3], const access_shape& shape) {
+[[gnu::noinline]] std::string extents_text(const std::size_t (&extents)[3], const access_shape& shape) {
   int first = 0;
   while (first < 2 && shape.extent[first] == 1 && shape.range[first] == 1 && shape.offset[first] == 0)
     ++first;

@@ -58,7 +58,7 @@ void* memory_object::initial_storage() {
 
 bool memory_object::writes_back_in_place() const { return write_back_ && final_.address == source_.data; }
 
-memory::Record& memory_object::make_record() {
+[[gnu::noinline]] memory::Record& memory_object::make_record() {
   const std::lock_guard lock(mutex_);
   if (record_) return *record_;
 
@@ -142,7 +142,7 @@ bool memory_object::has_placeholders(const void* address) {
   return objects_with_placeholders::instance().addresses.contains(address);
 }
 
-void memory_object::note_placeholder() {
+[[gnu::noinline]] void memory_object::note_placeholder() {
   if (placeholders_.load(std::memory_order_acquire)) return;
   const std::lock_guard lock(objects_with_placeholders::instance().mutex);
   objects_with_placeholders::instance().addresses.insert(this);
