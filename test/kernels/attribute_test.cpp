@@ -2,6 +2,9 @@
 
 #include "fixture.hpp"
 
+// For tools that read this file with plain clang.
+#pragma clang diagnostic ignored "-Wunknown-attributes"
+
 namespace {
 
 using sycl::aspect;

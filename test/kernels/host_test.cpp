@@ -124,8 +124,8 @@ TEST(Spread, WorkGroupsWithLocalMemoryAreTakenFromTheFront) {
   std::atomic<std::size_t> second = 0;
   sycl::queue()
       .submit([&](sycl::handler& cgh) {
-        const sycl::local_accessor<int> local(1, cgh);
-        cgh.parallel_for(sycl::nd_range<1>(groups, 1), [local, second = &second](sycl::nd_item<1> item) {
+        [[maybe_unused]] const sycl::local_accessor<int> local(1, cgh);
+        cgh.parallel_for(sycl::nd_range<1>(groups, 1), [second = &second](sycl::nd_item<1> item) {
           std::size_t none = 0;
           if (item.get_group(0) == 0) second->wait(none);
           if (second->compare_exchange_strong(none, item.get_group(0))) second->notify_one();
