@@ -1,4 +1,6 @@
+#include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "fixture.hpp"
 
@@ -37,6 +39,19 @@ TEST_F(Kernels, AReductionIntoABufferSurvivesBarriers) {
     });
     EXPECT_EQ(sycl::host_accessor(count)[0], groups * 36 * 3);
   }
+}
+
+template <std::size_t... Index>
+void add_indexes(sycl::queue& queue, int* sums, std::index_sequence<Index...>) {
+  queue.parallel_for(sycl::nd_range<1>(1024, 256), sycl::reduction(sums + Index, sycl::plus<>())...,
+                     [](sycl::nd_item<1>, auto&... totals) { (totals.combine(int{Index}), ...); });
+}
+
+// A CPU driver never finishes building this if each reduction has a path round its barriers.
+TEST_F(Kernels, OneKernelHasManyReductions) {
+  int* sums = filled<int>(8);
+  add_indexes(queue(), sums, std::make_index_sequence<8>());
+  EXPECT_EQ(mismatches(sums, 8, [](std::size_t i) { return 1024 * i; }), 0);
 }
 
 TEST_F(Kernels, ASpanIsReducedByElement) {

@@ -106,7 +106,10 @@ scan_result<T> scan(const work_item_place& place, const T& value, const Operatio
   T* const values = static_cast<T*>(static_local_memory<(batch + 1) * sizeof(T)>());
   T* const total = values + batch;
   T before = value;
-  for (std::size_t first = 0; first < place.group_size; first += batch) {
+  // No path may go round these barriers: PoCL copies the rest of the kernel for each one that does.
+  std::size_t first = 0;
+#pragma nounroll
+  do {
     const bool in_batch = place.item - first < batch;
     if (in_batch) new (values + place.item % batch) T(value);
     work_group_barrier(place, memory_scope::work_group);
@@ -123,7 +126,8 @@ scan_result<T> scan(const work_item_place& place, const T& value, const Operatio
     work_group_barrier(place, memory_scope::work_group);
     if (in_batch) before = values[place.item % batch];
     work_group_barrier(place, memory_scope::work_group);
-  }
+    first += batch;
+  } while (first < place.group_size);
   const scan_result<T> result{before, *total};
   work_group_barrier(place, memory_scope::work_group);
   return result;
