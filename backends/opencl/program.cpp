@@ -40,6 +40,8 @@ class ClProgram final : public Wrapper<Program, ProgramReference> {
   std::string build_log() const override { return compile_log_ + log_of(handle()); }
 
   std::vector<std::string> kernel_names() const override {
+    // NVIDIA's driver crashes when asked for the names of no kernels.
+    if (query<std::size_t>(clGetProgramInfo, handle(), CL_PROGRAM_NUM_KERNELS) == 0) return {};
     return split(query_text(clGetProgramInfo, handle(), CL_PROGRAM_KERNEL_NAMES), ';');
   }
 

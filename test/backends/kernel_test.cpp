@@ -176,6 +176,14 @@ TEST_F(SourceContract, SourceSeesItsOptionsAndHeaders) {
   EXPECT_EQ(read_ints(out)[0], 42);
 }
 
+TEST_F(SourceContract, SourceWithoutKernelsGivesAProgramWithoutKernels) {
+  for (const char* text : {"// Nothing yet.\n", ""}) {
+    const auto built = build(text);
+    EXPECT_TRUE(built->kernel_names().empty());
+    EXPECT_EQ(built->kernel("absent"), nullptr);
+  }
+}
+
 TEST_F(SourceContract, AFailedBuildCarriesTheCompilersLog) {
   const char* text = "KERNEL void broken(GLOBAL int* out) { *out = no_such_name; }";
   EXPECT_THAT([&] { build(text); }, fails_with(Fault::build, "no_such_name"));
