@@ -93,6 +93,17 @@ TEST(Handler, CopiesBetweenRangesOfDifferentShapes) {
               ElementsAre(-1, -1, -1, 5, 6, -1, -1, -1, 7, 17, -1, -1, -1, 18, 19, -1, -1, -1, -1, -1));
 }
 
+TEST(Queue, TakesKernelsWhoseDimensionsAreSpelledOut) {
+  sycl::queue queue(sycl::property::queue::in_order{});
+  std::atomic<int> items = 0;
+  const auto count = [counter = &items](auto) { ++*counter; };
+  const sycl::event first = queue.submit(
+      [&](sycl::handler& group) { group.parallel_for<class in_group, 2>(sycl::range<2>(2, 3), count); });
+  queue.parallel_for<class over_range, 1>(sycl::range<1>(10), first, count);
+  queue.parallel_for<class over_nd_range, 1>(sycl::nd_range<1>(100, 4), count).wait();
+  EXPECT_EQ(items, 116);
+}
+
 TEST(Event, ListsWhatItWaitsForAndIsProfiledOnRequest) {
   namespace times = sycl::info::event_profiling;
   sycl::queue queue(sycl::property::queue::enable_profiling{});

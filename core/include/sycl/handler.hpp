@@ -137,6 +137,11 @@ class handler {
   SLUICE_PARALLEL_FOR(2)
   SLUICE_PARALLEL_FOR(3)
 #undef SLUICE_PARALLEL_FOR
+  /// For a call that spells out the dimensions.
+  template <typename Name, int Dimensions, typename... Rest>
+  void parallel_for(detail::range_parameter<Dimensions> extent, const Rest&... rest) {
+    parallel_for<Name>(extent, rest...);
+  }
 
   template <typename Name = unnamed, int Dimensions, typename... Rest>
   void parallel_for(nd_range<Dimensions> extent, const Rest&... rest) {

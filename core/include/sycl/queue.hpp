@@ -171,6 +171,16 @@ class queue : public detail::shared_handle<queue, detail::queue_impl>,
   SLUICE_PARALLEL_FOR(nd_range<2>)
   SLUICE_PARALLEL_FOR(nd_range<3>)
 #undef SLUICE_PARALLEL_FOR
+  // For calls that spell out the dimensions.
+  template <typename Name, int Dimensions, typename... Rest>
+  event parallel_for(detail::located<detail::range_parameter<Dimensions>> extent, const Rest&... rest) {
+    return parallel_for<Name>(extent, rest...);
+  }
+  template <typename Name, int Dimensions, typename... Rest>
+  event parallel_for(detail::located<std::enable_if_t<Dimensions != 0, nd_range<Dimensions>>> extent,
+                     const Rest&... rest) {
+    return parallel_for<Name>(extent, rest...);
+  }
 
   event memcpy(void* destination, const void* source, std::size_t bytes, events after = {},
                location where = location::current());
