@@ -1,6 +1,5 @@
 #include "graph/node_pool.hpp"
 
-#include <algorithm>
 #include <mutex>
 #include <vector>
 

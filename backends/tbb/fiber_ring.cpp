@@ -34,7 +34,7 @@ void FiberRing::reserve(std::size_t fibers) {
 }
 
 void FiberRing::open(Body& body, std::size_t begin, std::size_t end) {
-  if (members_.size() < end - begin) reserve(end - begin);
+  reserve(end - begin);
   Member* last = &opener_;
   auto member = members_.begin();
   for (std::size_t index = begin; index != end; ++index, ++member) {

@@ -98,7 +98,7 @@ void* command_group::reserve(CommandKind kind, std::size_t work_bytes, const clo
 void* command_group::set_operation(cpp_kernel kernel, const closure_type& closure) {
   if (kernel.type->on_devices) sluice::fit_to_attributes(*kernel.type, queue_.device(), kernel.shape);
   if (has_work_groups(kernel.type->form)) check_work_groups(kernel.shape, queue_.device());
-  if (kernel.type->form != kernel_form::single_task) check_range(kernel.shape);
+  check_range(kernel.shape);
   void* room =
       reserve(CommandKind::kernel,
               queue_.device().is_tbb() ? sizeof(host_kernel_work) : sizeof(device_kernel_work), closure);
@@ -202,8 +202,7 @@ void command_group::finish(host_callable& callable) {
 graph::CommandRef command_group::submit() {
   if (reserved_.address && !closure_) fail(errc::invalid, "the command group's callable could not be copied");
   std::visit([&](auto&& operation) { finish(operation); }, operation_);
-  const auto starts_inside = [](const auto& requirement) { return requirement.extent.begin != 0; };
-  if (std::ranges::any_of(requirements_, starts_inside)) check_alignment();
+  check_alignment();
   const std::span<const graph::CommandRef> dependencies(dependencies_.data(), dependencies_.size());
   const auto* replayed = std::get_if<replay>(&operation_);
   if (const std::shared_ptr<recorded_graph> recording = queue_.recording()) [[unlikely]] {

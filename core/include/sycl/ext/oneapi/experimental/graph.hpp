@@ -90,8 +90,7 @@ class command_graph<graph_state::modifiable>
   }
   template <typename CommandGroup, std::enable_if_t<std::is_invocable_v<CommandGroup&, handler&>, int> = 0>
   node add(CommandGroup function, props p = {}, location where = location::current()) {
-    return add([](void* given, handler& group) { (*static_cast<CommandGroup*>(given))(group); },
-               __builtin_addressof(function), p, where);
+    return add(&sycl::detail::call_command_group<CommandGroup>, __builtin_addressof(function), p, where);
   }
   void make_edge(const node& from, const node& to);
 
