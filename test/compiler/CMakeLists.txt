@@ -1,8 +1,10 @@
 sluice_can_build_device_code(device_code)
 if(NOT device_code OR SLUICE_SANITIZER)
-  sluice_skip_test(compiler "needs clang 22, and a build without sanitizers")
+  sluice_skip_test(compiler "needs clang 22 and its LLVM's headers, and a build without sanitizers")
   return()
 endif()
+
+add_subdirectory(passes)
 
 function(add_compiler_check name)
   add_test(NAME compiler.${name}

@@ -1,17 +1,44 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-sluice_add_tool(sluice-c++ ${sources})
+find_path(SLUICE_LLVM_HEADERS llvm/Config/llvm-config.h PATHS ${LLVM_ROOT}/include /usr/lib/llvm-22/include
+  NO_DEFAULT_PATH)
+find_library(SLUICE_LLVM_LIBRARY LLVM-22 HINTS ${LLVM_ROOT}/lib PATHS /usr/lib/llvm-22/lib)
+if(NOT SLUICE_LLVM_HEADERS OR NOT SLUICE_LLVM_LIBRARY)
+  message(NOTICE "Sluice: sluice-c++ is not built: install LLVM 22's headers (llvm-22-dev), or set LLVM_ROOT")
+  return()
+endif()
+
+# All but main, so that tests can link it. A folder compiles as one unit, because LLVM's headers cost more than its
+# files do: names must be unique in a folder, in unnamed namespaces too.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources driver/main.cpp)
+add_library(sluice-compiler STATIC ${sources})
+foreach(source ${sources})
+  cmake_path(GET source PARENT_PATH folder)
+  string(MAKE_C_IDENTIFIER ${folder} unit)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+endforeach()
+set_target_properties(sluice-compiler PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+sluice_warnings(sluice-compiler)
 set(include_folders $<TARGET_PROPERTY:sluice,INTERFACE_INCLUDE_DIRECTORIES>)
-target_include_directories(sluice-c++ PRIVATE ${include_folders})
-target_link_libraries(sluice-c++ PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+target_compile_features(sluice-compiler PUBLIC cxx_std_20)
+target_include_directories(sluice-compiler PUBLIC ${PROJECT_SOURCE_DIR} ${include_folders})
+target_include_directories(sluice-compiler SYSTEM PUBLIC ${SLUICE_LLVM_HEADERS})
+target_link_libraries(sluice-compiler PUBLIC fmt::fmt ${SLUICE_LLVM_LIBRARY})
+# The time goes into LLVM's library, so more optimization would only lengthen the build. g++ 12 imagines faults in
+# LLVM's operand lists when it inlines them.
+target_compile_options(sluice-compiler PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete -Wno-maybe-uninitialized>)
+
+sluice_add_tool(sluice-c++ driver/main.cpp)
+target_link_libraries(sluice-c++ PRIVATE sluice-compiler)
 add_executable(Sluice::c++ ALIAS sluice-c++)
 # SLUICE_BUILT_FILE is for add_sycl_to_target: a launcher cannot be a generator expression.
-set_target_properties(sluice-c++ PROPERTIES EXPORT_NAME c++ UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+set_target_properties(sluice-c++ PROPERTIES EXPORT_NAME c++
   RUNTIME_OUTPUT_DIRECTORY $<1:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}>
   SLUICE_BUILT_FILE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/sluice-c++)
 install(TARGETS sluice-c++ EXPORT Sluice DESTINATION bin)
 
-configure_file(device-library.inc ${PROJECT_BINARY_DIR}/lib/sluice/device-library.inc COPYONLY)
-install(FILES device-library.inc DESTINATION lib/sluice)
+configure_file(targets/device-library.inc ${PROJECT_BINARY_DIR}/lib/sluice/device-library.inc COPYONLY)
+install(FILES targets/device-library.inc DESTINATION lib/sluice)
 
 # Where sluice-c++ finds the headers while it is in the build tree.
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lib/sluice/include-folders CONTENT "$<JOIN:${include_folders},\n>\n")

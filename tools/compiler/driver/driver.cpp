@@ -1,0 +1,324 @@
+#include "tools/compiler/driver/driver.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+#include <utility>
+
+#include "tools/compiler/driver/source_rewriting.hpp"
+
+namespace sluice::compiler {
+namespace {
+
+namespace fs = std::filesystem;
+using sycl::detail::code_image;
+using sycl::detail::device_unit;
+using sycl::detail::image_stage;
+
+std::string string_literal(std::string_view bytes) {
+  std::string text = "\"";
+  for (const char c : bytes) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte >= ' ' && byte <= '~' && c != '"' && c != '\\' && c != '?') {
+      text += c;
+    } else {
+      text += {'\\', static_cast<char>('0' + byte / 64), static_cast<char>('0' + byte / 8 % 8),
+               static_cast<char>('0' + byte % 8)};
+    }
+  }
+  return text + '"';
+}
+
+std::vector<device_unit> units_in(std::string_view file) {
+  std::vector<device_unit> units;
+  constexpr std::string_view mark = sycl::detail::device_unit_mark;
+  for (std::size_t at = file.find(mark); at != std::string_view::npos; at = file.find(mark, at + 1)) {
+    if (auto unit = sycl::detail::decode_device_unit(file.substr(at))) units.push_back(std::move(*unit));
+  }
+  return units;
+}
+
+/// What g++ and DPC++ let pass: `range<1>{count}` with an int, and SYCL's attributes on kernels.
+Arguments lenient_options() { return {"-Wno-error=c++11-narrowing", "-Wno-unknown-attributes"}; }
+
+/// For text that has been preprocessed: nothing is included or expanded a second time.
+Arguments without_preprocessing(const Arguments& options) {
+  Arguments kept;
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    // CMake writes -Xclang -include -Xclang file.
+    const bool is_wrapped = options[i] == "-Xclang" && i + 1 < options.size() && options[i + 1] == "-include";
+    if (is_wrapped || options[i] == "-include" || options[i] == "-imacros" || options[i] == "-D") {
+      i += is_wrapped ? 3 : 1;
+    } else if (!options[i].starts_with("-D") || options[i - 1].starts_with("-X")) {
+      kept.push_back(options[i]);
+    }
+  }
+  return kept + Arguments{"-undef"};
+}
+
+/// `list` has a header's name on each line.
+bool any_header_mentions_sycl_attribute(const fs::path& list) {
+  std::set<std::string> seen;
+  std::istringstream lines(read_file(list));
+  for (std::string header; std::getline(lines, header);) {
+    if (header.find("/include/c++/") != std::string::npos || !seen.insert(header).second) continue;
+    // clang escapes some characters of a name.
+    if (!fs::is_regular_file(header) || mentions_sycl_attribute(read_file(header))) return true;
+  }
+  return false;
+}
+
+/// What is embedded, and what one process hands to another.
+std::string encode_code(const DeviceCode& code, std::uint64_t id) {
+  return encode(device_unit{id, code.images}) + encode(code.attributes);
+}
+
+}  // namespace
+
+Driver::Driver(const Arguments& words, std::optional<std::string> linker)
+    : command_(words),
+      linker_(std::move(linker)),
+      targets_(command_, {toolchain_.clang, toolchain_.libraries, command_.options, temporary_}) {}
+
+void Driver::run() {
+  const auto inputs = std::ranges::count_if(command_.arguments, &Argument::is_input);
+  const Arguments output = command_.output ? Arguments{"-o", *command_.output} : Arguments();
+  if (inputs == 0 && !command_.has("-l* -Wl,*"))
+    return call(toolchain_.clang, command_.options.words() + sycl_options() + output);
+  if (command_.goal == Goal::link) return link();
+  if (inputs > 1 && command_.output) throw Failure("-o names one file, but there are several to compile");
+  for (const Argument& argument : command_.arguments) {
+    if (argument.is_input()) compile(argument, output);
+  }
+}
+
+void Driver::call(const std::string& program, const Arguments& arguments) {
+  const std::string quoted = quote(arguments);
+  Arguments command{program};
+  if (quoted.size() < 100'000) {
+    command = command + arguments;
+  } else {
+    const fs::path response = temporary_.file(".rsp");
+    write_file(response, quoted);
+    command.push_back("@" + response.string());
+  }
+  if (!compiler::run(command)) throw Failure("");
+}
+
+Arguments Driver::sycl_options() const {
+  return toolchain_.include_options + Arguments{"-Qunused-arguments", "-pthread"};
+}
+
+void Driver::compile(Argument source, const Arguments& output_options) {
+  Arguments options = lenient_options() + command_.options.words() + sycl_options() + output_options;
+  // Options that a project chose for its own compiler.
+  if (linker_)
+    options.insert(options.end(), {"-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"});
+  if (source.role == Argument::Role::cxx_source && command_.goal != Goal::text &&
+      !targets_.chosen().empty()) {
+    if (source.words[0] == "-") {
+      source.words[0] = temporary_.file(".cpp");
+      write_file(source.words[0], read_file("/dev/stdin"));
+      options.insert(options.end(), {"-iquote", "."});
+    }
+    if (uses_sycl(source)) {
+      const DeviceCode code = for_each_target(
+          targets_.chosen(), [&](Target& target) { return target.compile(device_ir(source, target)); });
+      dump(code.images, source.words[0]);
+      options.insert(options.end(), {"-Xclang", "-fsycl-is-host"});
+      if (!code.images.empty() || !code.attributes.empty()) {
+        const std::uint64_t id = sycl::detail::hash_bytes(encode_code(code, 0));
+        options.push_back("-DSLUICE_DEVICE_CODE=" + string_literal(encode_code(code, id)));
+      }
+    }
+  }
+  call(toolchain_.clang, options + source.spelled());
+}
+
+bool Driver::uses_sycl(const Argument& source) {
+  if (!fs::is_regular_file(source.words[0])) return false;
+  if (read_file(source.words[0]).find("/sycl.hpp>") != std::string::npos) return true;
+  const fs::path headers = temporary_.file(".d");
+  const Arguments scan = Arguments{toolchain_.clang} + source_options(command_.options).words() +
+                         sycl_options() + source.spelled();
+  // If this fails, so will the host pass, and say why.
+  return compiler::run(scan + Arguments{"-M", "-MF", headers}, temporary_.file(".log")) &&
+         read_file(headers).find("sycl/detail/kernel_launch.hpp") != std::string::npos;
+}
+
+std::string Driver::device_ir(const Argument& source, const Target& target) {
+  // As text: a vtable brings host code along, for which clang writes bitcode that cannot be read back.
+  const fs::path ir = temporary_.file(".ll");
+  Arguments options = target.device_pass() + sycl_options();
+  // After clang's name and before the user's options, which may overrule them.
+  const Arguments lenient = lenient_options();
+  options.insert(options.begin() + 1, lenient.begin(), lenient.end());
+  const Arguments output{"-S", "-emit-llvm", "-o", ir};
+  const fs::path log = temporary_.file(".log");
+  const auto give_up = [&] {
+    fmt::print(stderr, "{}", read_file(log));
+    throw Failure("");
+  };
+
+  // Most files need no rewriting, and take one run of clang, which also tells what they include.
+  bool compiled = false;
+  if (!mentions_sycl_attribute(read_file(source.words[0]) +
+                               quote(source_options(command_.options).words()))) {
+    const fs::path headers = temporary_.file(".list");
+    const Arguments listing{"-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang",
+                            headers};
+    compiled = compiler::run(options + listing + source.spelled() + output, log);
+    if (!compiled && read_file(log).find("SYCL_EXTERNAL") == std::string::npos) give_up();
+    if (compiled && !any_header_mentions_sycl_attribute(headers)) return read_file(ir);
+  }
+
+  // Not named .ii, for which clang would make no device pass.
+  const fs::path text = temporary_.file(".cpp");
+  if (!compiler::run(options + source.spelled() + Arguments{"-E", "-o", text}, log)) give_up();
+  const std::string preprocessed = read_file(text);
+  const std::string annotated = with_annotations(preprocessed);
+  if (compiled && annotated == preprocessed) return read_file(ir);
+  write_file(text, with_external_marks_first(annotated));
+  if (!compiler::run(without_preprocessing(options) + Arguments{text} + output, log)) give_up();
+  return read_file(ir);
+}
+
+DeviceCode Driver::for_each_target(const std::set<TargetId>& targets,
+                                   const std::function<DeviceCode(Target&)>& work) {
+  struct Job {
+    fs::path result;
+    fs::path log;
+    Child child;
+  };
+  std::vector<Job> jobs;
+  for (const TargetId id : targets) {
+    Target& target = targets_[id];
+    const fs::path result = temporary_.file(".unit");
+    const fs::path log = temporary_.file(".log");
+    jobs.push_back({result, log, Child([&] { write_file(result, encode_code(work(target), 0)); }, log)});
+  }
+  DeviceCode code;
+  std::set<std::string> printed;
+  for (Job& job : jobs) {
+    // An error in the source shows once, from the first target, and so does a warning.
+    const bool succeeded = job.child.succeeded();
+    const std::string log = read_file(job.log);
+    std::istringstream lines(log);
+    for (std::string line; std::getline(lines, line);) {
+      if (!succeeded || printed.insert(line).second) fmt::print(stderr, "{}\n", line);
+    }
+    if (!succeeded) throw Failure(log.empty() ? "LLVM crashed on the device code" : "");
+    const std::string result = read_file(job.result);
+    std::ranges::move(units_in(result).at(0).images, std::back_inserter(code.images));
+    const std::string_view table = sycl::detail::record_reader::after(result, sycl::detail::device_unit_mark);
+    for (auto& [symbol, by_target] : sycl::detail::decode_attribute_table(table))
+      code.attributes[symbol].merge(by_target);
+  }
+  return code;
+}
+
+void Driver::dump(const Images& images, const fs::path& source) {
+  const auto folder = environment("SLUICE_DUMP_DEVICE_CODE");
+  if (!folder) return;
+  fs::create_directories(*folder);
+  for (int number = 0; const code_image& image : images) {
+    if (image.stage != image_stage::ready) continue;
+    const std::string_view extension = targets_[image.target].dump_extension();
+    write_file(fs::path(*folder) / fmt::format("{}.{}.{}", source.filename().string(), number++, extension),
+               image.content);
+  }
+}
+
+void Driver::link() {
+  const std::string output = command_.output.value_or("a.out");
+  Arguments arguments;
+  for (const Argument& argument : command_.arguments) {
+    if (argument.role != Argument::Role::cxx_source) {
+      arguments = std::move(arguments) + argument.spelled();
+      continue;
+    }
+    const fs::path object = temporary_.file(".o");
+    Arguments options{"-c", "-o", object};
+    if (command_.has("-MD -MMD")) {
+      if (!command_.has("-MF*"))
+        options.insert(options.end(), {"-MF", fs::path(output).replace_extension(".d")});
+      if (!command_.has("-MT* -MQ*")) options.insert(options.end(), {"-MQ", output});
+    }
+    compile(argument, options);
+    arguments.push_back(object);
+  }
+  if (!linker_) arguments = std::move(arguments) + sycl_options();
+  if (command_.output) arguments.insert(arguments.end(), {"-o", output});
+
+  const bool is_final = !command_.has("-r");
+  Arguments runtime;
+  if (is_final && !linker_ && !command_.has("-static -static-pie")) {
+    runtime = {"-L" + toolchain_.libraries.string(),
+               "-Wl,--push-state,--as-needed",
+               "-lsluice",
+               "-Wl,--pop-state",
+               "-Xlinker",
+               "-rpath",
+               "-Xlinker",
+               toolchain_.libraries};
+  }
+  const std::string program = linker_.value_or(toolchain_.clang);
+  call(program, arguments + runtime);
+  if (!is_final || !fs::is_regular_file(output)) return;
+  try {
+    if (const auto object = link_device_code(output)) call(program, Arguments{*object} + arguments + runtime);
+  } catch (const Failure&) {
+    fs::remove(output);
+    throw;
+  }
+}
+
+std::optional<fs::path> Driver::link_device_code(const fs::path& linked) {
+  // Only the linker knows which members of which archives it takes, so its result is what is searched.
+  const std::vector<device_unit> units = units_in(read_file(linked));
+  const auto contents = [](const device_unit& unit, TargetId target, image_stage stage) {
+    std::vector<std::string_view> found;
+    for (const code_image& image : unit.images) {
+      if (image.target == target && image.stage == stage) found.emplace_back(image.content);
+    }
+    return found;
+  };
+
+  std::string registrations;
+  for (const device_unit& unit : units) {
+    std::set<TargetId> waiting;
+    for (const code_image& image : unit.images) {
+      if (image.stage == image_stage::unlinked_kernels) waiting.insert(image.target);
+    }
+    if (waiting.empty()) continue;
+    const DeviceCode completed = for_each_target(waiting, [&](Target& target) {
+      std::vector<std::string_view> functions;
+      for (const device_unit& other : units) {
+        std::ranges::copy(contents(other, target.id(), image_stage::external_functions),
+                          std::back_inserter(functions));
+      }
+      DeviceCode made;
+      for (const std::string_view kernels : contents(unit, target.id(), image_stage::unlinked_kernels)) {
+        std::ranges::move(target.link(kernels, functions), std::back_inserter(made.images));
+      }
+      return made;
+    });
+    dump(completed.images, fmt::format("{}.{:x}", linked.string(), unit.id));
+    const std::string code = encode_code(completed, unit.id);
+    registrations +=
+        fmt::format("  sycl::detail::register_linked_code({}, {});\n", string_literal(code), code.size());
+  }
+  if (registrations.empty()) return std::nullopt;
+
+  const fs::path source = temporary_.file(".cpp");
+  fs::path object = temporary_.file(".o");
+  write_file(source,
+             "#include <sycl/detail/kernel_launch.hpp>\n[[gnu::constructor(101)]] static void "
+             "sluice_device_code() {\n" +
+                 registrations + "}\n");
+  call(toolchain_.clang, sycl_options() + Arguments{"-c", "-fPIC", "-w", source, "-o", object});
+  return object;
+}
+
+}  // namespace sluice::compiler

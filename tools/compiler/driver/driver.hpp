@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "tools/compiler/driver/command_line.hpp"
+#include "tools/compiler/driver/target_list.hpp"
+#include "tools/compiler/driver/toolchain.hpp"
+
+namespace sluice::compiler {
+
+/// Carries out one command line. Throws Failure.
+class Driver {
+ public:
+  /// `linker` links in clang's place, if it is given.
+  Driver(const Arguments& words, std::optional<std::string> linker);
+
+  void run();
+
+ private:
+  /// Runs clang or the linker, with a response file if the arguments are many.
+  void call(const std::string& program, const Arguments& arguments);
+  Arguments sycl_options() const;
+
+  void compile(Argument source, const Arguments& output_options);
+  bool uses_sycl(const Argument& source);
+  /// The source as LLVM's IR for the target.
+  std::string device_ir(const Argument& source, const Target& target);
+  /// Does the work for every target at once, each in a process of its own.
+  DeviceCode for_each_target(const std::set<TargetId>& targets,
+                             const std::function<DeviceCode(Target&)>& work);
+  /// Writes every image to the folder that SLUICE_DUMP_DEVICE_CODE names.
+  void dump(const Images& images, const std::filesystem::path& source);
+
+  void link();
+  /// An object with the code of the kernels in `linked` that were waiting for SYCL_EXTERNAL functions.
+  std::optional<std::filesystem::path> link_device_code(const std::filesystem::path& linked);
+
+  CommandLine command_;
+  Toolchain toolchain_;
+  std::optional<std::string> linker_;
+  TemporaryFolder temporary_;
+  TargetList targets_;
+};
+
+}  // namespace sluice::compiler

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// Reading, writing and walking LLVM's IR. Lists are snapshots: their elements may be erased.
+namespace sluice::compiler {
+
+using Functions = std::vector<llvm::Function*>;
+
+/// The memory of a work-group, in SPIR-V and in PTX.
+inline constexpr unsigned local_address_space = 3;
+
+/// From bitcode or text. All modules of a process share one context.
+std::unique_ptr<llvm::Module> parse_module(std::string_view ir);
+/// From the text that clang writes in a device pass, without the constructors of static objects, which are
+/// the host's to run.
+std::unique_ptr<llvm::Module> parse_device_pass(std::string_view text);
+std::string bitcode_of(const llvm::Module& module);
+/// Adds the definitions that `module` needs from the bitcode `library`.
+void link_needed(llvm::Module& module, std::string_view library);
+
+/// A C++ symbol as the user would write it; any other as it is.
+std::string demangle(std::string_view symbol);
+/// Whether the function was declared SYCL_EXTERNAL.
+bool is_external(const llvm::Function& function);
+/// The name of the function that the instruction calls directly; empty if there is none.
+llvm::StringRef callee_name(const llvm::Instruction& instruction);
+
+/// The functions that have a kernel's calling convention.
+Functions kernels_of(llvm::Module& module);
+std::vector<llvm::Instruction*> instructions_of(llvm::Function& function);
+
+void replace_instruction(llvm::Instruction& instruction, llvm::Value* replacement);
+
+}  // namespace sluice::compiler

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "tools/compiler/passes/ir.hpp"
+
+namespace sluice::compiler {
+
+/// What an optimized kernel, with all its calls inlined, asks of a device.
+struct KernelAnalysis {
+  /// Bits of sycl::detail::device_feature.
+  std::uint64_t features = 0;
+  /// It reads or writes images, which only the TBB device does.
+  bool uses_images = false;
+  /// Errors at the user's lines, for what no device can run.
+  std::set<std::string> errors;
+  /// Likewise for calls of SYCL_EXTERNAL functions that have no definition so far.
+  std::set<std::string> unresolved;
+};
+
+KernelAnalysis analyze(const llvm::Function& kernel);
+
+/// As `file:line:column`: the innermost line, among the calls that were inlined into this instruction, that
+/// is the user's.
+std::string location_of(const llvm::Instruction& instruction);
+
+/// Whether the back end or the driver provides a function of this name.
+bool is_device_builtin(std::string_view symbol);
+
+/// Whether this is one of libdevice's tables, or of the slow paths that it keeps out of line.
+bool is_inside_libdevice(std::string_view symbol);
+
+/// The kernel's name, or else its type, as the user wrote it.
+std::string kernel_name(std::string_view symbol);
+
+}  // namespace sluice::compiler

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tools/compiler/passes/ir.hpp"
+
+namespace sluice::compiler {
+
+/// Turns math intrinsics that have no instruction into calls of the C library, and the C++ library's
+/// functions that only throw into calls of `abort`: device-library.inc has both, with the given calling
+/// convention.
+void lower_to_library_calls(llvm::Module& module, llvm::CallingConv::ID convention);
+
+}  // namespace sluice::compiler

@@ -1,0 +1,37 @@
+#include "tools/compiler/support/options.hpp"
+
+#include <algorithm>
+
+namespace sluice::compiler {
+
+bool matches(std::string_view word, std::string_view patterns) {
+  while (!patterns.empty()) {
+    const std::string_view pattern = patterns.substr(0, patterns.find(' '));
+    if (pattern.ends_with('*') ? word.starts_with(pattern.substr(0, pattern.size() - 1)) : word == pattern)
+      return true;
+    patterns.remove_prefix(std::min(patterns.size(), pattern.size() + 1));
+  }
+  return false;
+}
+
+bool Options::has(std::string_view patterns) const { return !only(patterns).each.empty(); }
+
+Options Options::only(std::string_view patterns) const {
+  Options kept = *this;
+  std::erase_if(kept.each, [&](const Arguments& option) { return !matches(option[0], patterns); });
+  return kept;
+}
+
+Options Options::without(std::string_view patterns) const {
+  Options kept = *this;
+  std::erase_if(kept.each, [&](const Arguments& option) { return matches(option[0], patterns); });
+  return kept;
+}
+
+Arguments Options::words() const {
+  Arguments all;
+  for (const Arguments& option : each) all.insert(all.end(), option.begin(), option.end());
+  return all;
+}
+
+}  // namespace sluice::compiler

@@ -1,0 +1,189 @@
+#include "tools/compiler/targets/offload_target.hpp"
+
+#include <fmt/core.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <set>
+#include <utility>
+
+#include "tools/compiler/passes/annotations.hpp"
+#include "tools/compiler/passes/kernel_analysis.hpp"
+#include "tools/compiler/passes/library_calls.hpp"
+#include "tools/compiler/passes/linkage.hpp"
+#include "tools/compiler/passes/pipeline.hpp"
+
+namespace sluice::compiler {
+
+using sycl::detail::code_image;
+using sycl::detail::image_stage;
+
+OffloadTarget::OffloadTarget(const Compilation& compilation, Description description)
+    : compilation_(compilation), description_(std::move(description)) {}
+
+OffloadTarget::~OffloadTarget() = default;
+
+Arguments OffloadTarget::bare_compiler() const {
+  return Arguments{compilation_.clang, "-fsycl", "-fsycl-device-only",
+                   "--offload-targets=" + description_.triple, "-nogpulib", "-O2", "-Xclang",
+                   "-disable-llvm-passes", "-w", "-Qunused-arguments", "-fcomplex-arithmetic=improved",
+                   // The first makes libraries take this for CUDA C++; the second is anybody's name.
+                   "-U__CUDA_ARCH__", "-USPIRV"} +
+         description_.clang_options;
+}
+
+Arguments OffloadTarget::device_pass() const {
+  Arguments command = bare_compiler();
+  for (const Arguments& option : source_options(compilation_.options).each) {
+    // The host's processor decides macros, and with them the layout of types.
+    if (option.size() == 1 && option[0].starts_with("-m")) command.emplace_back("-Xarch_host");
+    command = std::move(command) + option;
+  }
+  command.insert(command.end(), {"-gline-tables-only", "-fdebug-compilation-dir=.", "-U_FORTIFY_SOURCE"});
+  // These builtins become intrinsics with two results, which no C function can stand in for.
+  for (const char* name : {"frexp", "frexpf", "modf", "modff", "sincos", "sincosf"}) {
+    command.insert(command.end(),
+                   {fmt::format("-fno-builtin-{}", name), fmt::format("-D__builtin_{0}=::{0}", name)});
+  }
+  return command;
+}
+
+void OffloadTarget::start_llvm() {
+  if (machine_) return;
+  initialize_back_end();
+  std::vector<const char*> options{"sluice-c++", "-disable-auto-upgrade-debug-info"};
+  for (const std::string& option : description_.llvm_options) options.push_back(option.c_str());
+  llvm::cl::ParseCommandLineOptions(static_cast<int>(options.size()), options.data());
+
+  const llvm::Triple triple(description_.machine_triple);
+  std::string error;
+  const llvm::Target* back_end = llvm::TargetRegistry::lookupTarget(triple, error);
+  if (back_end == nullptr) throw Failure(fmt::format("LLVM cannot make {}: {}", name(), error));
+  machine_.reset(back_end->createTargetMachine(triple, description_.processor, "", {}, std::nullopt));
+}
+
+DeviceCode OffloadTarget::compile(std::string_view ir) {
+  start_llvm();
+  const auto module = parse_device_pass(ir);
+  const AnnotatedKernels annotated = read_annotations(*module, kernels_of(*module));
+  const std::vector<std::string> exported = exported_functions(*module);
+  const std::string functions = exported.empty() ? "" : bitcode_of(*extract(*module, exported));
+  DeviceCode code{finish(*module, Externals::may_follow, annotated), {}};
+  if (!exported.empty())
+    code.images.push_back({id(), image_stage::external_functions, 0, exported, functions});
+  for (const auto& [symbol, kernel] : annotated) code.attributes[symbol][id()] = kernel.attributes;
+  return code;
+}
+
+Images OffloadTarget::link(std::string_view kernels, const std::vector<std::string_view>& functions) {
+  start_llvm();
+  const auto module = parse_module(kernels);
+  link_external_functions(*module, functions);
+  return finish(*module, Externals::complete, {});
+}
+
+Images OffloadTarget::finish(llvm::Module& module, Externals externals, const AnnotatedKernels& annotated) {
+  if (kernels_of(module).empty()) return {};
+  optimize(module);
+  // Before the libraries come in: what they use is not the user's to list.
+  for (const auto& [symbol, kernel] : annotated)
+    warn_of_unlisted_aspects(symbol, kernel, analyze(*module.getFunction(symbol)).features);
+  add_libraries(module);
+
+  std::map<std::pair<image_stage, Needs>, std::vector<std::string>> groups;
+  std::set<std::string> errors;
+  for (llvm::Function* kernel : kernels_of(module)) {
+    const std::string symbol = kernel->getName().str();
+    KernelAnalysis analysis = analyze(*kernel);
+    if (analysis.uses_images) continue;
+    if (externals == Externals::complete) errors.merge(analysis.unresolved);
+    errors.merge(analysis.errors);
+    const image_stage stage =
+        analysis.unresolved.empty() ? image_stage::ready : image_stage::unlinked_kernels;
+    Needs needs{analysis.features, 0};
+    if (const auto found = annotated.find(symbol); found != annotated.end()) {
+      apply_attributes(*kernel, found->second.attributes, analysis.features);
+      needs.sub_group_size = found->second.attributes.sub_group_size;
+    }
+    groups[{stage, needs_of_image(needs)}].push_back(symbol);
+  }
+  for (const std::string& error : errors) fmt::print(stderr, "{}\n", error);
+  if (!errors.empty()) throw Failure("");
+
+  Images images;
+  for (const auto& [group, kernels] : groups) {
+    code_image image{id(), group.first, group.second.features, kernels, {}};
+    if (image.stage == image_stage::ready) {
+      emit(module, std::move(image), images);
+    } else {
+      image.content = bitcode_of(*extract(module, kernels));
+      images.push_back(std::move(image));
+    }
+  }
+  return images;
+}
+
+void OffloadTarget::optimize(llvm::Module& module) const {
+  const Functions kernels = kernels_of(module);
+  keep_only(module, kernels);
+  keep_variables_opaque(module);
+  mark_for_inlining(module, kernels);
+  run_passes(module, description_.pipeline, machine_.get());
+}
+
+void OffloadTarget::add_libraries(llvm::Module& module) {
+  lower_to_library_calls(module, description_.calling_convention);
+  const bool calls_c_library = llvm::any_of(module, [&](const llvm::Function& function) {
+    return function.isDeclaration() && !function.use_empty() && !is_external(function) &&
+           !is_device_builtin(function.getName()) && !is_in_vendor_library(function.getName());
+  });
+  if (calls_c_library) {
+    const std::filesystem::path library = compilation_.temporary.file(".bc");
+    if (!run(bare_compiler() + Arguments{"-c", "-emit-llvm", "-fno-builtin", "-fno-math-errno", "-x", "c++",
+                                         compilation_.libraries / "sluice/device-library.inc", "-o",
+                                         library})) {
+      throw Failure("the device library does not compile");
+    }
+    link_needed(module, read_file(library));
+  }
+  if (!link_vendor_library(module) && !calls_c_library) return;
+  // At once, while no pass can take the new functions for the C library's and put intrinsics back.
+  mark_for_inlining(module, kernels_of(module));
+  run_passes(module, "always-inline", machine_.get());
+  optimize(module);
+}
+
+void OffloadTarget::emit(const llvm::Module& module, code_image image, Images& images) {
+  const std::filesystem::path output = compilation_.temporary.file(".image");
+  const std::filesystem::path log = compilation_.temporary.file(".log");
+  const auto write_image = [&] {
+    const auto part = extract(module, image.kernels);
+    llvm::StripDebugInfo(*part);
+    write_file(output, translate(*part, *machine_));
+  };
+
+  // The back ends abort on what they cannot translate. That costs the one kernel this one target.
+  if (Child(write_image, log).succeeded()) {
+    image.content = read_file(output);
+    images.push_back(std::move(image));
+  } else if (image.kernels.size() > 1) {
+    code_image second_half = image;
+    const auto half = static_cast<std::ptrdiff_t>(image.kernels.size() / 2);
+    image.kernels.erase(image.kernels.begin() + half, image.kernels.end());
+    second_half.kernels.erase(second_half.kernels.begin(), second_half.kernels.begin() + half);
+    emit(module, std::move(image), images);
+    emit(module, std::move(second_half), images);
+  } else {
+    std::string reason = read_file(log);
+    reason = reason.substr(0, reason.find('\n'));
+    if (const std::size_t lead_in = reason.find("error: "); lead_in != std::string::npos)
+      reason.erase(0, lead_in + 7);
+    fmt::print(stderr, "sluice-c++: warning: the kernel '{}' gets no {} code: {}\n",
+               kernel_name(image.kernels[0]), name(),
+               reason.empty() ? "LLVM's back end crashed on it" : reason);
+  }
+}
+
+}  // namespace sluice::compiler

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "tools/compiler/targets/target.hpp"
+
+namespace llvm {
+class Function;
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace sluice::compiler {
+
+struct AnnotatedKernel;
+
+/// What targets have in common whose code a device's driver builds: kernels with every call inlined, which
+/// reach nothing of the host.
+class OffloadTarget : public Target {
+ public:
+  ~OffloadTarget() override;
+
+  Arguments device_pass() const final;
+  DeviceCode compile(std::string_view ir) final;
+  Images link(std::string_view kernels, const std::vector<std::string_view>& functions) final;
+
+ protected:
+  struct Description {
+    /// As clang takes it.
+    std::string triple;
+    Arguments clang_options;
+    /// As LLVM's back end takes them.
+    std::string machine_triple;
+    std::string processor;
+    Arguments llvm_options;
+    /// LLVM's passes that optimize a module of kernels.
+    std::string pipeline;
+    /// Of functions that are not kernels.
+    unsigned calling_convention;
+  };
+
+  /// What a kernel asks of a device.
+  struct Needs {
+    /// Bits of sycl::detail::device_feature.
+    std::uint64_t features = 0;
+    std::uint64_t sub_group_size = 0;
+    auto operator<=>(const Needs&) const = default;
+  };
+
+  /// Nothing of LLVM is set up before the first `compile` or `link`.
+  OffloadTarget(const Compilation& compilation, Description description);
+
+  /// Registers LLVM's back end.
+  virtual void initialize_back_end() const = 0;
+  /// Adds what the module calls of the vendor's math library. False if it calls nothing.
+  virtual bool link_vendor_library(llvm::Module&) const { return false; }
+  /// Whether the vendor's math library has this function.
+  virtual bool is_in_vendor_library(std::string_view) const { return false; }
+  /// Tells the back end and the driver what they must know of a kernel's attributes.
+  virtual void apply_attributes(llvm::Function& kernel, const sycl::detail::kernel_attributes& attributes,
+                                std::uint64_t features) const = 0;
+  /// Those of a kernel's needs for which a driver would refuse its whole image. Kernels share an image only
+  /// if these are equal.
+  virtual Needs needs_of_image(const Needs& kernel) const = 0;
+  /// The image of a module of checked kernels. It may throw or crash.
+  virtual std::string translate(llvm::Module& module, llvm::TargetMachine& machine) const = 0;
+
+ private:
+  enum class Externals { may_follow, complete };
+
+  void start_llvm();
+  Arguments bare_compiler() const;
+  Images finish(llvm::Module& module, Externals externals,
+                const std::map<std::string, AnnotatedKernel>& annotated);
+  void optimize(llvm::Module& module) const;
+  void add_libraries(llvm::Module& module);
+  void emit(const llvm::Module& module, sycl::detail::code_image image, Images& images);
+
+  Compilation compilation_;
+  Description description_;
+  std::unique_ptr<llvm::TargetMachine> machine_;
+};
+
+}  // namespace sluice::compiler

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "tools/compiler/targets/target.hpp"
+
+namespace sluice::compiler {
+
+/// CUDA's math library, in the toolkit that is named or else in the first that is found.
+std::optional<std::filesystem::path> find_libdevice(const std::optional<std::string>& toolkit);
+
+/// PTX for NVIDIA's GPUs from `architecture`, which is `sm_<n>`. Throws if there is no libdevice.
+std::unique_ptr<Target> make_ptx_target(const Compilation& compilation, const std::string& architecture,
+                                        const std::optional<std::string>& toolkit);
+
+}  // namespace sluice::compiler

@@ -1,0 +1,69 @@
+#include "tools/compiler/targets/spirv/spirv_target.hpp"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "tools/compiler/passes/emission.hpp"
+#include "tools/compiler/passes/pipeline.hpp"
+#include "tools/compiler/targets/offload_target.hpp"
+#include "tools/compiler/targets/spirv/lowering.hpp"
+
+namespace sluice::compiler {
+namespace {
+
+class SpirvTarget final : public OffloadTarget {
+ public:
+  explicit SpirvTarget(const Compilation& compilation)
+      : OffloadTarget(compilation, {.triple = "spirv64-unknown-unknown",
+                                    .clang_options = {},
+                                    // Every driver that takes SPIR-V takes version 1.2.
+                                    .machine_triple = "spirv64v1.2-unknown-unknown",
+                                    .processor = "",
+                                    // The closed form of a loop needs an integer wider than its counter.
+                                    .llvm_options = {"-spirv-ext=+SPV_INTEL_subgroups", "-replexitval=never"},
+                                    .pipeline = "default<O2>",
+                                    .calling_convention = llvm::CallingConv::SPIR_FUNC}) {}
+
+  TargetId id() const override { return TargetId::spirv; }
+  std::string_view name() const override { return "SPIR-V"; }
+  std::string_view dump_extension() const override { return "spv"; }
+
+ private:
+  void initialize_back_end() const override {
+    LLVMInitializeSPIRVTargetInfo();
+    LLVMInitializeSPIRVTarget();
+    LLVMInitializeSPIRVTargetMC();
+    LLVMInitializeSPIRVAsmPrinter();
+  }
+
+  void apply_attributes(llvm::Function& kernel, const sycl::detail::kernel_attributes& attributes,
+                        std::uint64_t features) const override {
+    // A device without sub-groups reports a size of one, and its driver refuses to be asked for it.
+    const bool uses_sub_groups = (features & sycl::detail::needs_sub_groups) != 0;
+    if (attributes.sub_group_size <= (uses_sub_groups ? 0 : 1)) return;
+    llvm::LLVMContext& context = kernel.getContext();
+    llvm::Constant* size = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), attributes.sub_group_size);
+    kernel.setMetadata("intel_reqd_sub_group_size",
+                       llvm::MDNode::get(context, llvm::ConstantAsMetadata::get(size)));
+  }
+
+  /// A driver refuses a whole module for one feature or size of sub-group that it lacks.
+  Needs needs_of_image(const Needs& kernel) const override { return kernel; }
+
+  std::string translate(llvm::Module& module, llvm::TargetMachine& machine) const override {
+    run_passes(module, "function(lower-switch)", &machine);
+    lower_for_spirv(module);
+    run_passes(module, "function(dce),globaldce", &machine);
+    machine.setOptLevel(llvm::CodeGenOptLevel::None);
+    return emit_code(module, machine, llvm::CodeGenFileType::ObjectFile);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Target> make_spirv_target(const Compilation& compilation) {
+  return std::make_unique<SpirvTarget>(compilation);
+}
+
+}  // namespace sluice::compiler
