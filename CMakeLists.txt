@@ -39,7 +39,7 @@ if(SLUICE_TESTING)
   enable_testing()
 endif()
 
-foreach(layer backends graph memory core interop tools)
+foreach(layer support backends graph memory core interop tools)
   add_subdirectory(${layer})
 endforeach()
 

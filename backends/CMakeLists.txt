@@ -1,2 +1,2 @@
-sluice_runtime_sources(. support tbb)
+sluice_runtime_sources(. tbb)
 sluice_add_subdirectories()

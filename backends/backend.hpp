@@ -10,7 +10,7 @@
 #include "backends/device_info.hpp"
 #include "backends/error.hpp"
 #include "backends/operations.hpp"
-#include "backends/support/clock.hpp"
+#include "support/clock.hpp"
 
 /// The interface that every backend implements.
 ///

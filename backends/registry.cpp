@@ -2,9 +2,9 @@
 
 #include <dlfcn.h>
 
-#include "backends/support/environment.hpp"
-#include "backends/support/log.hpp"
 #include "backends/tbb/plugin.hpp"
+#include "support/environment.hpp"
+#include "support/log.hpp"
 
 namespace sluice::backend {
 namespace {

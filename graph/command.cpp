@@ -5,12 +5,12 @@
 #include <mutex>
 #include <ranges>
 
-#include "backends/support/thread_number.hpp"
 #include "graph/cascade.hpp"
 #include "graph/flow_node.hpp"
 #include "graph/lane.hpp"
 #include "graph/lane_set.hpp"
 #include "graph/node_pool.hpp"
+#include "support/thread_number.hpp"
 
 namespace sluice::graph {
 namespace {

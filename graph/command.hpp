@@ -9,12 +9,12 @@
 #include <utility>
 #include <vector>
 
-#include "backends/support/prefetch.hpp"
-#include "backends/support/spin_lock.hpp"
 #include "graph/failure.hpp"
 #include "graph/observer.hpp"
 #include "graph/origin.hpp"
 #include "graph/work.hpp"
+#include "support/prefetch.hpp"
+#include "support/spin_lock.hpp"
 
 namespace sluice::graph {
 

@@ -11,9 +11,9 @@
 #include <optional>
 #include <vector>
 
-#include "backends/support/thread_number.hpp"
 #include "graph/thread_pool.hpp"
 #include "graph/waiter.hpp"
+#include "support/thread_number.hpp"
 
 namespace sluice::graph {
 namespace {

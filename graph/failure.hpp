@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/support/counted.hpp"
+#include "support/counted.hpp"
 
 namespace sluice::graph {
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "backends/support/clock.hpp"
 #include "graph/command_list.hpp"
+#include "support/clock.hpp"
 
 namespace sluice::graph {
 

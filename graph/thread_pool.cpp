@@ -7,8 +7,8 @@
 #include <system_error>
 #include <utility>
 
-#include "backends/support/clock.hpp"
-#include "backends/support/log.hpp"
+#include "support/clock.hpp"
+#include "support/log.hpp"
 
 namespace sluice::graph {
 namespace {

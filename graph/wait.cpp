@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "backends/support/environment.hpp"
-#include "backends/support/log.hpp"
-#include "backends/support/thread_number.hpp"
 #include "graph/diagnosis.hpp"
 #include "graph/executor.hpp"
 #include "graph/lane.hpp"
 #include "graph/waiter.hpp"
+#include "support/environment.hpp"
+#include "support/log.hpp"
+#include "support/thread_number.hpp"
 
 namespace sluice::graph {
 namespace {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "backends/support/guest.hpp"
 #include "graph/command.hpp"
+#include "support/guest.hpp"
 
 namespace sluice::graph {
 

@@ -4,7 +4,7 @@
 #include "core/image/layout.hpp"
 #include "core/program/kernel_impl.hpp"
 #include "core/queue/queue_impl.hpp"
-#include "core/queue/runtime.hpp"
+#include "core/runtime/runtime.hpp"
 #include "core/storage/buffer_impl.hpp"
 #include "interop/natives.hpp"
 

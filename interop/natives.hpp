@@ -5,7 +5,7 @@
 #include "backends/handles.hpp"
 #include "backends/level_zero/native_queue.hpp"
 #include "core/platform/context_impl.hpp"
-#include "core/platform/errors.hpp"
+#include "core/runtime/errors.hpp"
 
 /// Between the handles of the public headers and those of the backends.
 namespace sycl::detail {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "backends/support/environment.hpp"
 #include "graph/wait.hpp"
 #include "memory/record.hpp"
+#include "support/environment.hpp"
 
 namespace sluice::memory {
 namespace {

@@ -1,8 +1,8 @@
 #include "backends/cuda/device.hpp"
 
 #include "backends/cuda/nvrtc.hpp"
-#include "backends/support/environment.hpp"
-#include "backends/support/log.hpp"
+#include "support/environment.hpp"
+#include "support/log.hpp"
 
 namespace sluice::backend::cuda {
 namespace {

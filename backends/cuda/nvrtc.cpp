@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "backends/cuda/library.hpp"
-#include "backends/support/environment.hpp"
-#include "backends/support/log.hpp"
+#include "support/environment.hpp"
+#include "support/log.hpp"
 
 namespace sluice::backend::cuda {
 namespace {

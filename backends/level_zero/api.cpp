@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "backends/support/log.hpp"
+#include "support/log.hpp"
 
 namespace sluice::backend::level_zero {
 namespace {

@@ -1,5 +1,5 @@
 #include "backends/level_zero/context.hpp"
-#include "backends/support/log.hpp"
+#include "support/log.hpp"
 
 namespace sluice::backend::level_zero {
 namespace {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "backends/level_zero/program.hpp"
-#include "backends/support/log.hpp"
+#include "support/log.hpp"
 
 namespace sluice::backend::level_zero {
 

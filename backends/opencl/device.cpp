@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "backends/support/environment.hpp"
+#include "support/environment.hpp"
 
 namespace sluice::backend::opencl {
 namespace {

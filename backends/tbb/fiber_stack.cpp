@@ -9,7 +9,7 @@
 #include <system_error>
 
 #include "backends/error.hpp"
-#include "backends/support/environment.hpp"
+#include "support/environment.hpp"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): present under AddressSanitizer
 extern "C" [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* start, std::size_t bytes);

@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "backends/support/clock.hpp"
-#include "backends/support/guest.hpp"
+#include "support/clock.hpp"
+#include "support/guest.hpp"
 
 namespace sluice::backend {
 namespace {

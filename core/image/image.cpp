@@ -7,8 +7,8 @@
 
 #include "core/image/format.hpp"
 #include "core/image/layout.hpp"
-#include "core/platform/errors.hpp"
 #include "core/queue/command_group.hpp"
+#include "core/runtime/errors.hpp"
 #include "core/storage/buffer_impl.hpp"
 
 namespace sycl::detail {
@@ -100,23 +100,6 @@ void check_image_support(const handler& group, const image_shape& shape) {
   if (!std::ranges::equal(std::span(shape.extent, limits.size()), limits, std::less_equal())) {
     fail(errc::invalid, "an image of {} texels is too large for {}, which takes {}", size_text(shape),
          device.label(), size_text(limits));
-  }
-}
-
-void check_images_in_kernel(command_group& group, kernel_language language) {
-  const device_impl& device = group.queue().device();
-  for (const sluice::memory::Requirement& requirement : group.requirements()) {
-    if (!requirement.site || !requirement.record->image()) continue;
-    if (language == kernel_language::cpp) {
-      fail(errc::kernel_not_supported,
-           "a C++ kernel cannot use {} on {}: submit it to the TBB device, or pass the image to a kernel in "
-           "OpenCL C or SPIR-V",
-           requirement.record->label(), device.label());
-    }
-    if (!device.info().images.in_kernels) {
-      fail(errc::feature_not_supported, "kernels on {} cannot use {}", device.label(),
-           requirement.record->label());
-    }
   }
 }
 

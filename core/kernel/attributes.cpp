@@ -9,10 +9,10 @@
 
 #include <sycl/detail/aspect_name.hpp>
 
+#include "core/device/device_impl.hpp"
 #include "core/kernel/device_kernel.hpp"
 #include "core/kernel/name.hpp"
-#include "core/platform/device_impl.hpp"
-#include "core/platform/errors.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sluice {
 namespace {

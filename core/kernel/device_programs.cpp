@@ -4,12 +4,12 @@
 #include <array>
 #include <bit>
 
+#include "core/device/device_impl.hpp"
 #include "core/kernel/attributes.hpp"
 #include "core/kernel/device_kernel.hpp"
 #include "core/kernel/name.hpp"
 #include "core/kernel/program_cache.hpp"
-#include "core/platform/device_impl.hpp"
-#include "core/platform/errors.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sluice {
 

@@ -8,9 +8,9 @@
 #include <random>
 #include <sstream>
 
-#include "backends/support/environment.hpp"
-#include "backends/support/log.hpp"
 #include "core/kernel/device_kernel.hpp"
+#include "support/environment.hpp"
+#include "support/log.hpp"
 
 namespace sluice {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/device/device_impl.hpp"
 #include "core/kernel/attributes.hpp"
 #include "core/kernel/device_kernel.hpp"
-#include "core/platform/device_impl.hpp"
 
 namespace sluice {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/platform/context_impl.hpp"
-#include "core/platform/errors.hpp"
+#include "core/runtime/errors.hpp"
 #include "memory/site.hpp"
 
 namespace sycl {

@@ -10,9 +10,9 @@
 #include <sycl/context.hpp>
 
 #include "backends/backend.hpp"
+#include "core/device/device_impl.hpp"
+#include "core/device/platform_impl.hpp"
 #include "core/kernel/device_programs.hpp"
-#include "core/platform/device_impl.hpp"
-#include "core/platform/platform_impl.hpp"
 
 namespace sluice::memory {
 class Site;
@@ -56,5 +56,9 @@ class context_impl : public std::enable_shared_from_this<context_impl> {
   std::mutex sites_mutex_;
   std::vector<std::shared_ptr<sluice::memory::Site>> sites_;
 };
+
+/// The context of a queue that is given none: the platform's default one, or for a device that
+/// ONEAPI_DEVICE_SELECTOR hides one of its own. Made on first use and never destroyed.
+std::shared_ptr<context_impl> default_context_for(device_impl& device);
 
 }  // namespace sycl::detail

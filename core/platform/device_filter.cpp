@@ -5,7 +5,7 @@
 #include <cctype>
 #include <charconv>
 
-#include "core/platform/errors.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sluice {
 namespace {

@@ -8,9 +8,9 @@
 #include <sycl/ext/sluice/backends.hpp>
 
 #include "backends/registry.hpp"
-#include "backends/support/environment.hpp"
 #include "core/platform/device_filter.hpp"
-#include "core/queue/runtime.hpp"
+#include "core/runtime/runtime.hpp"
+#include "support/environment.hpp"
 
 namespace sycl::detail {
 namespace {

@@ -1,18 +1,13 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <vector>
 
-#include "core/platform/device_impl.hpp"
+#include "core/device/device_impl.hpp"
 
 /// Which devices the program sees. Everything here throws errc::invalid if ONEAPI_DEVICE_SELECTOR is
 /// malformed.
 namespace sycl::detail {
-
-/// In the order of enumeration, which also settles a tie between selectors' scores.
-inline constexpr std::array all_backends{sluice::backend::Kind::tbb, sluice::backend::Kind::cuda,
-                                         sluice::backend::Kind::level_zero, sluice::backend::Kind::opencl};
 
 /// Loads that backend alone, and not even that one if ONEAPI_DEVICE_SELECTOR excludes it.
 const std::vector<device_impl*>& visible_devices(sluice::backend::Kind kind);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "core/platform/context_impl.hpp"
 #include "core/platform/discovery.hpp"
@@ -6,26 +7,31 @@
 namespace sycl {
 namespace detail {
 
-std::vector<device_impl*> platform_impl::visible_devices() const {
-  std::vector<device_impl*> devices = detail::visible_devices(kind());
-  std::erase_if(devices, [this](const device_impl* device) { return &device->platform() != this; });
+namespace {
+
+std::vector<device_impl*> visible_devices_of(const platform_impl& platform) {
+  std::vector<device_impl*> devices = visible_devices(platform.kind());
+  std::erase_if(devices, [&](const device_impl* device) { return &device->platform() != &platform; });
   return devices;
 }
 
-std::shared_ptr<context_impl> platform_impl::default_context() {
-  const std::scoped_lock lock(mutex_);
-  if (!default_context_) default_context_ = std::make_shared<context_impl>(visible_devices());
-  return default_context_;
+/// The one lasting context of these devices.
+std::shared_ptr<context_impl> lasting_context(const std::vector<device_impl*>& devices) {
+  static auto& mutex = *new std::mutex;
+  static auto& contexts = *new std::map<std::vector<device_impl*>, std::shared_ptr<context_impl>>;
+  const std::scoped_lock lock(mutex);
+  std::shared_ptr<context_impl>& context = contexts[devices];
+  if (!context) context = std::make_shared<context_impl>(devices);
+  return context;
 }
 
-std::shared_ptr<context_impl> platform_impl::default_context_for(device_impl& device) {
-  if (!visible_devices().empty()) {
-    if (auto shared = default_context(); shared->contains(device)) return shared;
+}  // namespace
+
+std::shared_ptr<context_impl> default_context_for(device_impl& device) {
+  if (const auto visible = visible_devices_of(device.platform()); !visible.empty()) {
+    if (auto shared = lasting_context(visible); shared->contains(device)) return shared;
   }
-  const std::scoped_lock lock(mutex_);
-  auto& own = hidden_device_contexts_[&device];
-  if (!own) own = std::make_shared<context_impl>(std::vector{&device});
-  return own;
+  return lasting_context({&device});
 }
 
 }  // namespace detail
@@ -35,7 +41,7 @@ platform::platform() : platform(device().get_platform()) {}
 backend platform::get_backend() const noexcept { return detail::to_sycl(impl_->kind()); }
 
 std::vector<device> platform::get_devices(info::device_type type) const {
-  return detail::handles_of(detail::of_type(impl_->visible_devices(), type));
+  return detail::handles_of(detail::of_type(detail::visible_devices_of(*impl_), type));
 }
 
 bool platform::has(aspect asp) const {
@@ -46,7 +52,9 @@ bool platform::has_extension(const std::string& extension) const {
   return std::ranges::count(impl_->native().info().extensions, extension) != 0;
 }
 
-context platform::khr_get_default_context() const { return impl_->default_context()->handle(); }
+context platform::khr_get_default_context() const {
+  return detail::lasting_context(detail::visible_devices_of(*impl_))->handle();
+}
 
 context platform::ext_oneapi_get_default_context() const { return khr_get_default_context(); }
 

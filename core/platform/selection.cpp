@@ -5,7 +5,7 @@
 
 #include "core/kernel/registry.hpp"
 #include "core/platform/discovery.hpp"
-#include "core/platform/errors.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sycl {
 namespace detail {

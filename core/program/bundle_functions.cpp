@@ -5,9 +5,9 @@
 #include <unordered_set>
 
 #include "core/kernel/registry.hpp"
-#include "core/platform/errors.hpp"
 #include "core/program/kernel_impl.hpp"
 #include "core/program/specialization.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sycl {
 namespace detail {
@@ -168,7 +168,7 @@ bundle_pointer join_bundles(bundle_state state, const std::vector<bundle_pointer
   if (bundles.empty()) {
     const device chosen;
     device_impl& target = *impl_access::impl(chosen);
-    return make_bundle(state, target.platform().default_context_for(target), {&target}, {});
+    return make_bundle(state, default_context_for(target), {&target}, {});
   }
   for (const bundle_pointer& bundle : bundles) {
     if (!std::ranges::is_permutation(bundle->devices(), bundles.front()->devices())) {

@@ -5,8 +5,8 @@
 #include "core/kernel/attributes.hpp"
 #include "core/kernel/name.hpp"
 #include "core/kernel/registry.hpp"
-#include "core/platform/errors.hpp"
 #include "core/program/kernel_impl.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sycl {
 namespace detail {

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "core/kernel/registry.hpp"
-#include "core/platform/errors.hpp"
 #include "core/program/kernel_impl.hpp"
 #include "core/program/specialization.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sycl::detail {
 namespace {

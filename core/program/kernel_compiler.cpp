@@ -3,8 +3,8 @@
 
 #include <sycl/ext/oneapi/experimental/kernel_compiler.hpp>
 
-#include "core/platform/errors.hpp"
 #include "core/program/kernel_bundle_impl.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sycl {
 namespace detail {

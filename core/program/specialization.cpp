@@ -10,8 +10,8 @@
 #include <sycl/usm.hpp>
 
 #include "core/kernel/name.hpp"
-#include "core/platform/errors.hpp"
 #include "core/program/kernel_bundle_impl.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sycl::detail {
 namespace {

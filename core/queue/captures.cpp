@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/platform/errors.hpp"
+#include "core/runtime/errors.hpp"
 #include "core/storage/memory_object.hpp"
 
 namespace sycl::detail {

@@ -2,15 +2,13 @@
 
 #include <algorithm>
 
-#include "core/image/layout.hpp"
 #include "core/kernel/attributes.hpp"
-#include "core/platform/errors.hpp"
 #include "core/program/kernel_impl.hpp"
 #include "core/queue/captures.hpp"
 #include "core/queue/device_kernel_work.hpp"
 #include "core/queue/host_work.hpp"
 #include "core/queue/kernel_work.hpp"
-#include "core/replay/recorded_graph.hpp"
+#include "core/runtime/errors.hpp"
 #include "core/storage/extents.hpp"
 #include "core/storage/memory_object.hpp"
 
@@ -29,6 +27,26 @@ std::size_t round_up(std::size_t size, std::size_t alignment) {
 
 bool has_work_groups(kernel_form form) {
   return form == kernel_form::nd_range || form == kernel_form::hierarchical;
+}
+
+enum class kernel_language { cpp, native };
+
+/// Throws if the group has images that a kernel of this kind cannot use on its device.
+void check_images_in_kernel(command_group& group, kernel_language language) {
+  const device_impl& device = group.queue().device();
+  for (const sluice::memory::Requirement& requirement : group.requirements()) {
+    if (!requirement.site || !requirement.record->image()) continue;
+    if (language == kernel_language::cpp) {
+      fail(errc::kernel_not_supported,
+           "a C++ kernel cannot use {} on {}: submit it to the TBB device, or pass the image to a kernel in "
+           "OpenCL C or SPIR-V",
+           requirement.record->label(), device.label());
+    }
+    if (!device.info().images.in_kernels) {
+      fail(errc::feature_not_supported, "kernels on {} cannot use {}", device.label(),
+           requirement.record->label());
+    }
+  }
 }
 
 }  // namespace
@@ -205,7 +223,7 @@ graph::CommandRef command_group::submit() {
   check_alignment();
   const std::span<const graph::CommandRef> dependencies(dependencies_.data(), dependencies_.size());
   const auto* replayed = std::get_if<replay>(&operation_);
-  if (const std::shared_ptr<recorded_graph> recording = queue_.recording()) [[unlikely]] {
+  if (const std::shared_ptr<recorder> recording = queue_.recording()) [[unlikely]] {
     recording->add(*this, command_, replayed ? replayed->graph : nullptr, dependencies);
   } else {
     for (const graph::CommandRef& dependency : dependencies) check_not_recorded(*dependency);

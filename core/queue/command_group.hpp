@@ -13,8 +13,6 @@
 
 namespace sycl::detail {
 
-class executable_graph;
-
 /// One accessor that a command group has required.
 struct declared_access {
   access_core core;
@@ -55,7 +53,7 @@ class command_group {
     host_function call;
   };
   struct replay {
-    std::shared_ptr<executable_graph> graph;
+    std::shared_ptr<replayable> graph;
   };
 
   command_group(queue_impl& queue, sluice::graph::SourceLocation where) : queue_(queue), where_(where) {}

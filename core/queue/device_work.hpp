@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/device_impl.hpp"
+#include "core/device/device_impl.hpp"
 #include "graph/work.hpp"
 
 namespace sycl::detail {

@@ -1,7 +1,7 @@
 #include <sycl/detail/embedding.hpp>
 
 #include "core/queue/queue_impl.hpp"
-#include "core/queue/runtime.hpp"
+#include "core/runtime/runtime.hpp"
 #include "core/storage/memory_object.hpp"
 
 namespace sycl::detail {

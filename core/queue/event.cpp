@@ -1,7 +1,7 @@
 #include <sycl/event.hpp>
 
-#include "core/platform/errors.hpp"
 #include "core/queue/queue_impl.hpp"
+#include "core/runtime/errors.hpp"
 #include "core/storage/memory_object.hpp"
 
 namespace sycl {

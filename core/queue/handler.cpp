@@ -1,8 +1,8 @@
 #include <sycl/handler.hpp>
 
-#include "core/platform/errors.hpp"
 #include "core/queue/kernel_work.hpp"
 #include "core/queue/transfer_work.hpp"
+#include "core/runtime/errors.hpp"
 #include "core/storage/extents.hpp"
 #include "core/storage/usm_registry.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cfenv>
 
-#include "core/platform/errors.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sycl::detail {
 namespace {

@@ -5,8 +5,8 @@
 #include "backends/handles.hpp"
 #include "backends/tbb/host_kernel.hpp"
 #include "core/kernel/name.hpp"
-#include "core/platform/errors.hpp"
 #include "core/program/kernel_impl.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sycl::detail {
 

@@ -10,8 +10,7 @@ namespace sycl {
 using detail::impl_access;
 
 queue::queue(const device& dev, const async_handler& on_error, props p)
-    : queue(impl_access::impl(dev)->platform().default_context_for(*impl_access::impl(dev))->handle(), dev,
-            on_error, p) {}
+    : queue(detail::default_context_for(*impl_access::impl(dev))->handle(), dev, on_error, p) {}
 
 queue::queue(const context& ctx, const device& dev, const async_handler& on_error, props p)
     : handle(std::make_shared<detail::queue_impl>(impl_access::impl(ctx), *impl_access::impl(dev), on_error,

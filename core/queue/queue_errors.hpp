@@ -2,16 +2,13 @@
 
 #include <memory>
 #include <mutex>
-#include <span>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include <sycl/exception.hpp>
 
 #include "core/platform/context_impl.hpp"
+#include "core/runtime/failure.hpp"
 #include "graph/origin.hpp"
-#include "graph/wait.hpp"
 
 namespace sycl::detail {
 
@@ -59,14 +56,5 @@ class queue_errors final : public sluice::graph::Mailbox, public std::enable_sha
   std::vector<entry> entries_;
   std::vector<std::weak_ptr<queue_errors>> upstream_;
 };
-
-std::string message_of(const std::exception_ptr& error);
-
-/// Says that `consequence` came of `failure`, with the failure's own error code.
-exception stopped_by(const sluice::graph::Failure& failure, std::string_view consequence);
-
-/// graph::wait, with a blocked wait as a sycl::exception.
-void wait_or_throw(std::span<const sluice::graph::PassiveRef> commands,
-                   const sluice::graph::WaitRequest& request);
 
 }  // namespace sycl::detail

@@ -3,9 +3,9 @@
 #include <sycl/detail/embedding.hpp>
 #include <sycl/queue.hpp>
 
-#include "backends/support/thread_number.hpp"
-#include "core/platform/errors.hpp"
-#include "core/queue/runtime.hpp"
+#include "core/runtime/errors.hpp"
+#include "core/runtime/runtime.hpp"
+#include "support/thread_number.hpp"
 
 namespace sycl::detail {
 
@@ -150,7 +150,7 @@ void queue_impl::collect_unfinished(std::vector<graph::PassiveRef>& commands) {
   }
 }
 
-bool queue_impl::begin_recording(std::weak_ptr<recorded_graph> graph) {
+bool queue_impl::begin_recording(std::weak_ptr<recorder> graph) {
   const std::lock_guard lock(recording_mutex_);
   if (!recording_.expired()) return false;
   recording_ = std::move(graph);

@@ -8,14 +8,14 @@
 #include <sycl/event.hpp>
 
 #include "core/queue/queue_errors.hpp"
+#include "core/queue/recorder.hpp"
+#include "core/runtime/runtime.hpp"
 #include "graph/executor.hpp"
 #include "memory/record.hpp"
 
 namespace sycl::detail {
 
-class recorded_graph;
-
-class queue_impl {
+class queue_impl final : public sluice::CommandSource {
  public:
   /// With `adopted`, all commands go to the application's own native queue.
   queue_impl(std::shared_ptr<context_impl> context, device_impl& device, async_handler handler,
@@ -54,17 +54,18 @@ class queue_impl {
   sluice::graph::Origin* origin() { return own_shard().origin.get(); }
 
   /// The graph that takes this queue's commands instead of the device, if any.
-  std::shared_ptr<recorded_graph> recording() const {
+  std::shared_ptr<recorder> recording() const {
     if (!may_be_recording_.load(std::memory_order_acquire)) return nullptr;
     const std::lock_guard lock(recording_mutex_);
     return recording_.lock();
   }
   /// False if the queue is recording already.
-  bool begin_recording(std::weak_ptr<recorded_graph> graph);
+  bool begin_recording(std::weak_ptr<recorder> graph);
   void end_recording();
 
   void wait(sluice::graph::SourceLocation where);
-  void collect_unfinished(std::vector<sluice::graph::PassiveRef>& commands);
+  void collect_unfinished(std::vector<sluice::graph::PassiveRef>& commands) override;
+  bool has_adopted_context() const override { return context()->is_adopted(); }
 
  private:
   /// What some of the submitting threads share. An in-order queue has one only.
@@ -90,7 +91,7 @@ class queue_impl {
   std::shared_ptr<sluice::graph::LaneSet> lanes_;
   std::array<std::atomic<shard*>, 32> shards_{};
   mutable std::mutex recording_mutex_;
-  std::weak_ptr<recorded_graph> recording_;
+  std::weak_ptr<recorder> recording_;
 };
 
 /// errc::invalid for a command that was recorded to a graph, and so never runs itself.

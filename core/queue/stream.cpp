@@ -5,9 +5,9 @@
 #include <cstring>
 #include <sycl/buffer.hpp>
 
-#include "backends/support/log.hpp"
 #include "core/kernel/stream_text.hpp"
 #include "core/queue/command_group.hpp"
+#include "support/log.hpp"
 
 namespace sycl {
 namespace {

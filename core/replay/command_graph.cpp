@@ -2,8 +2,8 @@
 
 #include <sycl/ext/oneapi/experimental/graph.hpp>
 
-#include "core/platform/errors.hpp"
 #include "core/replay/recorded_graph.hpp"
+#include "core/runtime/errors.hpp"
 #include "core/storage/memory_object.hpp"
 #include "core/trace/dot.hpp"
 
@@ -136,7 +136,7 @@ graphs::queue_state queue::ext_oneapi_get_state() const {
 }
 
 graphs::command_graph<> queue::ext_oneapi_get_graph() const {
-  std::shared_ptr<detail::recorded_graph> graph = impl_->recording();
+  auto graph = std::static_pointer_cast<detail::recorded_graph>(impl_->recording());
   if (!graph) detail::fail(errc::invalid, "the queue is not recording");
   return detail::impl_access::make<graphs::command_graph<>>(std::move(graph));
 }

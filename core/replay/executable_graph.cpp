@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "core/platform/errors.hpp"
-#include "core/queue/runtime.hpp"
+#include "core/runtime/errors.hpp"
+#include "core/runtime/runtime.hpp"
 
 namespace sycl::detail {
 

@@ -5,7 +5,7 @@
 namespace sycl::detail {
 
 /// A finalized graph. Its replays run one after another.
-class executable_graph : public std::enable_shared_from_this<executable_graph> {
+class executable_graph final : public replayable, public std::enable_shared_from_this<executable_graph> {
  public:
   /// errc::invalid if a buffer that the steps use has been destroyed.
   executable_graph(std::shared_ptr<context_impl> context, device_impl& device,
@@ -18,7 +18,7 @@ class executable_graph : public std::enable_shared_from_this<executable_graph> {
 
   /// Submits a command for each stage, behind `dependencies`. Returns one that ends after them all.
   sluice::graph::CommandRef replay(queue_impl& queue, std::span<const sluice::graph::CommandRef> dependencies,
-                                   sluice::graph::SourceLocation where);
+                                   sluice::graph::SourceLocation where) override;
 
  private:
   struct used_object {

@@ -1,11 +1,10 @@
 #include "core/replay/recorded_graph.hpp"
 
 #include <algorithm>
-#include <list>
 #include <queue>
 
-#include "core/platform/errors.hpp"
 #include "core/queue/transfer_work.hpp"
+#include "core/runtime/errors.hpp"
 #include "graph/diagnosis.hpp"
 
 namespace sycl::detail {
@@ -14,36 +13,6 @@ namespace graph = sluice::graph;
 using ext::oneapi::experimental::node_type;
 
 namespace {
-
-/// Every graph that has a node.
-class graph_list {
- public:
-  static graph_list& instance() {
-    static auto& list = *new graph_list;
-    return list;
-  }
-
-  void add(std::weak_ptr<recorded_graph> made) {
-    const std::lock_guard lock(mutex_);
-    graphs_.remove_if([](const auto& each) { return each.expired(); });
-    graphs_.push_back(std::move(made));
-  }
-
-  std::vector<std::shared_ptr<recorded_graph>> alive() {
-    std::vector<std::shared_ptr<recorded_graph>> all;
-    const std::lock_guard lock(mutex_);
-    for (const auto& each : graphs_) {
-      if (auto locked = each.lock()) all.push_back(std::move(locked));
-    }
-    return all;
-  }
-
- private:
-  std::mutex mutex_;
-  std::list<std::weak_ptr<recorded_graph>> graphs_;
-};
-
-std::atomic<int> recording_queues{0};
 
 node_type type_of(const graph::Command& command) {
   const graph::Work* work = command.work();
@@ -87,9 +56,10 @@ void recorded_graph::connect_by_memory(std::size_t node, const step& action) {
   }
 }
 
-recorded_graph::node_pointer recorded_graph::add(command_group& group, graph::CommandRef command,
-                                                 std::shared_ptr<executable_graph> subgraph,
-                                                 std::span<const graph::CommandRef> dependencies) {
+void recorded_graph::add(command_group& group, graph::CommandRef command,
+                         std::shared_ptr<replayable> replayed,
+                         std::span<const graph::CommandRef> dependencies) {
+  auto subgraph = std::static_pointer_cast<executable_graph>(std::move(replayed));
   if (subgraph) subgraph->check_queue(*own_queue_);
   auto node = std::make_shared<recorded_node>();
   node->graph = weak_from_this();
@@ -103,7 +73,7 @@ recorded_graph::node_pointer recorded_graph::add(command_group& group, graph::Co
     fail(errc::invalid, "a recorded command can depend only on commands of the same graph, and {} is none",
          graph::label_of(*dependency));
   }
-  if (nodes_.empty()) graph_list::instance().add(weak_from_this());
+  if (nodes_.empty()) enlist(weak_from_this());
   node->index = nodes_.size();
   nodes_.push_back(node);
   by_command_[&node->action->command()] = node->index;
@@ -120,7 +90,6 @@ recorded_graph::node_pointer recorded_graph::add(command_group& group, graph::Co
       if (inner.action) connect_by_memory(node->index, *inner.action);
     }
   }
-  return node;
 }
 
 recorded_graph::node_pointer recorded_graph::add_explicitly(const std::function<graph::CommandRef()>& submit,
@@ -183,7 +152,7 @@ void recorded_graph::begin_recording(const std::shared_ptr<queue_impl>& queue) {
   const std::lock_guard lock(mutex_);
   if (!queue->begin_recording(weak_from_this())) fail(errc::invalid, "the queue is recording already");
   if (recording_.insert_or_assign(queue.get(), recording_queue{queue, std::nullopt}).second)
-    ++recording_queues;
+    count_recording_queues(1);
 }
 
 void recorded_graph::end_recording(const queue_impl* only) {
@@ -191,11 +160,12 @@ void recorded_graph::end_recording(const queue_impl* only) {
   if (only && !recording_.contains(only) && only->recording()) {
     fail(errc::invalid, "the queue is recording to another graph");
   }
-  recording_queues -= static_cast<int>(std::erase_if(recording_, [&](const auto& each) {
+  const std::size_t ended = std::erase_if(recording_, [&](const auto& each) {
     if (only && each.first != only) return false;
     if (const auto queue = each.second.queue.lock()) queue->end_recording();
     return true;
-  }));
+  });
+  count_recording_queues(-static_cast<int>(ended));
 }
 
 // Among the nodes that are ready, the one that was added first.
@@ -273,21 +243,18 @@ std::vector<recorded_graph::node_pointer> recorded_graph::neighbours(
 }
 
 recorded_graph::node_pointer recorded_graph::node_of(const graph::Command& command) {
-  for (const auto& each : graph_list::instance().alive()) {
-    const std::lock_guard lock(each->mutex_);
-    const auto found = each->by_command_.find(&command);
-    if (found != each->by_command_.end()) return each->nodes_[found->second];
+  for (const auto& each : alive()) {
+    auto& graph = static_cast<recorded_graph&>(*each);
+    const std::lock_guard lock(graph.mutex_);
+    const auto found = graph.by_command_.find(&command);
+    if (found != graph.by_command_.end()) return graph.nodes_[found->second];
   }
   return nullptr;
 }
 
-void recorded_graph::refuse_host_access(const sluice::memory::Record& record) {
-  if (recording_queues.load(std::memory_order_relaxed) == 0) return;
-  for (const auto& each : graph_list::instance().alive()) {
-    const std::lock_guard lock(each->mutex_);
-    if (each->uses_.contains(record.id()))
-      each->check_not_recording(("a host accessor to " + record.label()).c_str());
-  }
+void recorded_graph::refuse_if_recording(const sluice::memory::Record& record) {
+  const std::lock_guard lock(mutex_);
+  if (uses_.contains(record.id())) check_not_recording(("a host accessor to " + record.label()).c_str());
 }
 
 std::string recorded_node::label() const {

@@ -26,7 +26,7 @@ class recorded_node {
 };
 
 /// A modifiable graph. Edges come from make_edge, from events, from in-order queues and from accessors.
-class recorded_graph : public std::enable_shared_from_this<recorded_graph> {
+class recorded_graph final : public recorder, public std::enable_shared_from_this<recorded_graph> {
  public:
   using node_pointer = std::shared_ptr<recorded_node>;
 
@@ -38,10 +38,8 @@ class recorded_graph : public std::enable_shared_from_this<recorded_graph> {
   /// What explicit nodes are made on; nothing is ever submitted to it.
   queue_impl& own_queue() const { return *own_queue_; }
 
-  /// Takes a finished command group. Returns its node.
-  node_pointer add(command_group& group, sluice::graph::CommandRef command,
-                   std::shared_ptr<executable_graph> subgraph,
-                   std::span<const sluice::graph::CommandRef> dependencies);
+  void add(command_group& group, sluice::graph::CommandRef command, std::shared_ptr<replayable> replayed,
+           std::span<const sluice::graph::CommandRef> dependencies) override;
   /// Adds a command group of own_queue(), after `earlier` and, if asked, after every leaf.
   node_pointer add_explicitly(const std::function<sluice::graph::CommandRef()>& submit,
                               const std::vector<node_pointer>& earlier, bool after_leaves);
@@ -61,8 +59,6 @@ class recorded_graph : public std::enable_shared_from_this<recorded_graph> {
 
   /// The node that a recorded command is, in whichever graph; or null.
   static node_pointer node_of(const sluice::graph::Command& command);
-  /// errc::invalid if a graph that is being recorded uses the record: the host would miss those commands.
-  static void refuse_host_access(const sluice::memory::Record& record);
 
  private:
   struct use {
@@ -75,6 +71,7 @@ class recorded_graph : public std::enable_shared_from_this<recorded_graph> {
     std::optional<std::size_t> last;
   };
 
+  void refuse_if_recording(const sluice::memory::Record& record) override;
   void connect(std::size_t from, std::size_t to);
   void connect_by_memory(std::size_t node, const step& action);
   void check_member(const recorded_node& node) const;

@@ -1,6 +1,6 @@
 #include <sycl/buffer.hpp>
 
-#include "core/platform/errors.hpp"
+#include "core/runtime/errors.hpp"
 #include "core/storage/buffer_impl.hpp"
 #include "core/storage/extents.hpp"
 

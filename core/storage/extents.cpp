@@ -1,6 +1,6 @@
 #include "core/storage/extents.hpp"
 
-#include "core/platform/errors.hpp"
+#include "core/runtime/errors.hpp"
 #include "core/storage/memory_object.hpp"
 
 namespace sycl::detail {

@@ -4,8 +4,8 @@
 #include <unordered_set>
 
 #include "backends/tbb/host_memory.hpp"
-#include "core/platform/errors.hpp"
-#include "core/queue/runtime.hpp"
+#include "core/runtime/errors.hpp"
+#include "core/runtime/runtime.hpp"
 #include "core/storage/write_back.hpp"
 #include "graph/wait.hpp"
 

@@ -3,10 +3,10 @@
 
 #include <sycl/usm.hpp>
 
-#include "backends/support/log.hpp"
-#include "core/platform/errors.hpp"
+#include "core/runtime/errors.hpp"
 #include "core/storage/usm_registry.hpp"
 #include "core/storage/usm_release.hpp"
+#include "support/log.hpp"
 
 namespace sycl {
 

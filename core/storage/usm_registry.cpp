@@ -3,7 +3,7 @@
 #include <map>
 #include <shared_mutex>
 
-#include "core/platform/errors.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sycl::detail {
 namespace {

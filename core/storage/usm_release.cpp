@@ -6,9 +6,9 @@
 #include <mutex>
 #include <utility>
 
-#include "backends/support/log.hpp"
-#include "core/platform/errors.hpp"
-#include "core/queue/runtime.hpp"
+#include "core/runtime/errors.hpp"
+#include "core/runtime/runtime.hpp"
+#include "support/log.hpp"
 
 namespace sycl::detail {
 namespace {

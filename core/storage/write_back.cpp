@@ -2,10 +2,10 @@
 
 #include <cstring>
 
-#include "backends/support/log.hpp"
-#include "core/queue/queue_errors.hpp"
-#include "core/queue/runtime.hpp"
+#include "core/runtime/failure.hpp"
+#include "core/runtime/runtime.hpp"
 #include "graph/wait.hpp"
+#include "support/log.hpp"
 
 namespace sycl::detail {
 

@@ -7,10 +7,10 @@
 #include <cerrno>
 #include <fstream>
 
-#include "backends/support/environment.hpp"
-#include "backends/support/log.hpp"
 #include "core/trace/dot.hpp"
 #include "core/trace/list.hpp"
+#include "support/environment.hpp"
+#include "support/log.hpp"
 
 namespace sluice::trace {
 namespace {

@@ -1,17 +1,15 @@
-#include "core/trace/start.hpp"
-
 #include <cstdlib>
 
 #include <sycl/ext/sluice/dump.hpp>
 
-#include "backends/support/environment.hpp"
-#include "backends/support/log.hpp"
-#include "core/queue/runtime.hpp"
+#include "core/runtime/runtime.hpp"
 #include "core/trace/call_streams.hpp"
 #include "core/trace/dumper.hpp"
 #include "core/trace/graph_streams.hpp"
 #include "core/trace/list.hpp"
 #include "core/trace/observer_pair.hpp"
+#include "support/environment.hpp"
+#include "support/log.hpp"
 
 namespace sluice::trace {
 namespace {
@@ -47,8 +45,7 @@ void at_exit() {
   watchers().subscribers.announce_exit();
 }
 
-}  // namespace
-
+/// Installs the observers that the environment asks for, if any: graph dumps and subscribers.
 void start() {
   auto& [subscribers, graph_streams, call_streams, dumper, both] = watchers();
   DumpMoments moments = parse_dump_moments(environment_text("SYCL_PRINT_EXECUTION_GRAPH").value_or(""));
@@ -68,6 +65,9 @@ void start() {
   std::atexit(at_exit);
 }
 
+[[gnu::constructor]] void start_with_the_runtime() { call_at_start(start); }
+
+}  // namespace
 }  // namespace sluice::trace
 
 std::string sycl::ext::sluice::dump_graph(const std::string& path) {

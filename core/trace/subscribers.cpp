@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "backends/support/environment.hpp"
-#include "backends/support/log.hpp"
+#include "support/environment.hpp"
+#include "support/log.hpp"
 
 namespace sluice::trace {
 

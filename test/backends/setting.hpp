@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "backends/device_info.hpp"
-#include "backends/support/environment.hpp"
+#include "support/environment.hpp"
 
 namespace sluice::backend::test {
 

@@ -8,10 +8,10 @@
 
 #include <sycl/sycl.hpp>
 
-#include "backends/support/guest.hpp"
 #include "backends/tbb/spread.hpp"
 #include "core/kernel/name.hpp"
 #include "core/kernel/registry.hpp"
+#include "support/guest.hpp"
 
 class NeverDefined;
 

@@ -4,7 +4,7 @@
 #include <sstream>
 #include <unordered_set>
 
-#include "core/platform/errors.hpp"
+#include "core/runtime/errors.hpp"
 #include "test/platform/support.hpp"
 
 namespace {

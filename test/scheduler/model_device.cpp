@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "backends/tbb/host_memory.hpp"
-#include "core/platform/device_impl.hpp"
+#include "core/device/device_impl.hpp"
 
 namespace scheduler_test {
 namespace model {

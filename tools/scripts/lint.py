@@ -1,10 +1,11 @@
-"""Checks the sources: format, layers, public headers, and clang-tidy with the compiler's warnings as errors.
+"""Checks the sources: format, layers, folders, public headers, and clang-tidy with the compiler's warnings as errors.
 
 Run it through `tools/dev lint`, which configures the build whose compile commands it reads.
 """
 
 import argparse
 import concurrent.futures
+import graphlib
 import json
 import os
 import re
@@ -15,7 +16,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-LAYERS = ["backends", "graph", "memory", "core", "interop", "tools"]
+LAYERS = ["support", "backends", "graph", "memory", "core", "interop", "tools"]
 PUBLIC_FOLDERS = [ROOT / "core/include", ROOT / "interop/include"]
 PUBLIC_FLAGS = [f"-I{folder}" for folder in PUBLIC_FOLDERS]
 # clang 22 reports a deprecated call inside libstdc++ 12's std::stable_sort. The g++ build refuses our own.
@@ -58,6 +59,9 @@ def layer_fault(file, included):
         return "a public header includes a private one"
     if own in ("tools", "examples"):
         return None if other in (own, "examples") or is_public(included) else f"{own} may not see private headers"
+    # The TBB device runs the kernel language itself, whose headers stand on nothing private.
+    if file.is_relative_to(ROOT / "backends/tbb") and included.is_relative_to(ROOT / "core/include"):
+        return None
     if other not in LAYERS or LAYERS.index(other) > LAYERS.index(own):
         return f"{other} is above {own}"
     return None
@@ -67,6 +71,39 @@ def check_layers(files):
     return "".join(f"{file}: includes {included.relative_to(ROOT)}: {fault}\n"
                    for file in files for included in included_files(file)
                    if (fault := layer_fault(file, included)))
+
+
+def sibling_folders(file, included):
+    """The two subfolders of one folder in which the paths part, or None if they do not part in subfolders."""
+    parent = Path(os.path.commonpath([file, included]))
+    own, other = (path.relative_to(parent).parts for path in (file, included))
+    if parent == ROOT or len(own) < 2 or len(other) < 2:
+        return None
+    return parent / own[0], parent / other[0]
+
+
+def folder_cycle(includes):
+    """Of (file, included) pairs, some that lead from a folder through its siblings back to it; else none."""
+    examples = {}
+    # The public headers are laid out as SYCL names them.
+    for file, included in includes:
+        if not is_public(file) and (folders := sibling_folders(file, included)):
+            examples.setdefault(folders, (file, included))
+    sorter = graphlib.TopologicalSorter()
+    for own, other in examples:
+        sorter.add(other, own)
+    try:
+        sorter.prepare()
+    except graphlib.CycleError as error:
+        cycle = error.args[1]
+        return [examples[folders] for folders in zip(cycle, cycle[1:])]
+    return []
+
+
+def check_folders():
+    cycle = folder_cycle((file, included) for file in project_files() for included in included_files(file))
+    return "".join(f"{file}: includes {included.relative_to(ROOT)}: these folders include each other\n"
+                   for file, included in cycle)
 
 
 def check_main_header_hides_dependencies():
@@ -129,6 +166,7 @@ def checks(files, database):
     """Each check as (name, function, arguments)."""
     yield "format", run, ("clang-format-22", "--dry-run", "--Werror", *files)
     yield "layers", check_layers, (files,)
+    yield "folders", check_folders, ()
 
     public = set(filter(is_public, project_files()))
     if public.intersection(files):

@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "backends/support/log.hpp"
 #include "core/trace/xpti/dispatcher.hpp"
+#include "support/log.hpp"
 
 namespace sluice::trace {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <stdexcept>
 
-#include "backends/support/environment.hpp"
+#include "support/environment.hpp"
 
 namespace sluice::trace {
 

@@ -1,9 +1,9 @@
-#include "backends/support/log.hpp"
+#include "support/log.hpp"
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
-#include "backends/support/environment.hpp"
+#include "support/environment.hpp"
 
 namespace sluice::log {
 namespace {

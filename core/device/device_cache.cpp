@@ -3,8 +3,8 @@
 #include <map>
 #include <mutex>
 
-#include "core/platform/device_impl.hpp"
-#include "core/platform/platform_impl.hpp"
+#include "core/device/device_impl.hpp"
+#include "core/device/platform_impl.hpp"
 
 namespace sycl::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/platform/errors.hpp"
+#include "core/runtime/errors.hpp"
 
 #include <sycl/context.hpp>
 

@@ -6,8 +6,8 @@
 
 #include <sycl/platform.hpp>
 
-#include "core/platform/device_impl.hpp"
-#include "core/platform/errors.hpp"
+#include "core/device/device_impl.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sycl::info::device {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -14,6 +15,10 @@
 namespace sycl::detail {
 
 class platform_impl;
+
+/// In the order of enumeration, which also settles a tie between selectors' scores.
+inline constexpr std::array all_backends{sluice::backend::Kind::tbb, sluice::backend::Kind::cuda,
+                                         sluice::backend::Kind::level_zero, sluice::backend::Kind::opencl};
 
 backend to_sycl(sluice::backend::Kind kind);
 sluice::backend::Kind to_kind(backend value);

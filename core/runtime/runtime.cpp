@@ -1,19 +1,20 @@
-#include "core/queue/runtime.hpp"
+#include "core/runtime/runtime.hpp"
 
 #include <unistd.h>
 
 #include <cstdlib>
 #include <list>
+#include <thread>
 #include <unordered_set>
 
-#include "backends/support/log.hpp"
-#include "core/queue/queue_impl.hpp"
-#include "core/trace/start.hpp"
+#include "core/runtime/failure.hpp"
 #include "graph/diagnosis.hpp"
 #include "graph/executor.hpp"
 #include "graph/flow_node.hpp"
 #include "graph/prebuilt.hpp"
 #include "graph/thread_pool.hpp"
+#include "memory/budget.hpp"
+#include "support/log.hpp"
 
 namespace sluice {
 namespace {
@@ -22,6 +23,8 @@ using graph::PassiveRef;
 
 /// At exit, host tasks that make no progress for this long are left behind.
 constexpr std::chrono::seconds exit_patience{5};
+
+void (*start_hook)() = nullptr;
 
 enum class Contexts { all, not_adopted };
 
@@ -34,14 +37,14 @@ struct Outstanding {
   std::vector<PassiveRef> leaves(Contexts contexts = Contexts::all) {
     const std::lock_guard lock(mutex);
     std::vector<PassiveRef> all(orphans.begin(), orphans.end());
-    for (sycl::detail::queue_impl* queue : queues) {
-      if (contexts == Contexts::all || !queue->context()->is_adopted()) queue->collect_unfinished(all);
+    for (CommandSource* queue : queues) {
+      if (contexts == Contexts::all || !queue->has_adopted_context()) queue->collect_unfinished(all);
     }
     return all;
   }
 
   std::mutex mutex;
-  std::unordered_set<sycl::detail::queue_impl*> queues;
+  std::unordered_set<CommandSource*> queues;
   /// Commands that no queue lists.
   std::list<PassiveRef> orphans;
 };
@@ -100,6 +103,8 @@ void drain() {
 
 }  // namespace
 
+void call_at_start(void (*hook)()) { start_hook = hook; }
+
 void start_runtime() {
   // A subscriber may use the runtime while it is being started.
   static std::recursive_mutex& mutex = *new std::recursive_mutex;
@@ -108,7 +113,7 @@ void start_runtime() {
   if (started.load(std::memory_order_acquire)) return;
   const std::lock_guard lock(mutex);
   if (std::exchange(starting, true)) return;
-  trace::start();
+  if (start_hook) start_hook();
   started.store(true, std::memory_order_release);
 }
 
@@ -128,12 +133,12 @@ void drain_at_exit(backend::Kind kind) {
   on_exit(handler, reinterpret_cast<void*>(static_cast<std::uintptr_t>(kind)));
 }
 
-void add_queue(sycl::detail::queue_impl& queue) {
+void add_queue(CommandSource& queue) {
   const std::lock_guard lock(Outstanding::instance().mutex);
   Outstanding::instance().queues.insert(&queue);
 }
 
-void remove_queue(sycl::detail::queue_impl& queue) {
+void remove_queue(CommandSource& queue) {
   std::vector<PassiveRef> unfinished;
   queue.collect_unfinished(unfinished);
   if (!unfinished.empty()) run_after(unfinished, nullptr);

@@ -1,4 +1,4 @@
-#include "backends/support/environment.hpp"
+#include "support/environment.hpp"
 
 #include <dlfcn.h>
 
@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <limits>
 
-#include "backends/support/log.hpp"
+#include "support/log.hpp"
 
 namespace sluice {
 

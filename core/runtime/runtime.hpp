@@ -5,12 +5,11 @@
 
 #include "graph/command.hpp"
 
-namespace sycl::detail {
-class queue_impl;
-}
-
 /// The runtime as a whole: its start, what it still has to do, and its end.
 namespace sluice {
+
+/// Has start_runtime call `hook`, once. For the layers above, while the library is being loaded.
+void call_at_start(void (*hook)());
 
 /// Before the first platform or memory object is used. Cheap when repeated.
 void start_runtime();
@@ -18,9 +17,19 @@ void start_runtime();
 /// Has the process finish its work when it exits, before this backend's driver is torn down.
 void drain_at_exit(backend::Kind kind);
 
-void add_queue(sycl::detail::queue_impl& queue);
+/// A queue, as far as the runtime as a whole knows it.
+class CommandSource {
+ public:
+  virtual void collect_unfinished(std::vector<graph::PassiveRef>& commands) = 0;
+  virtual bool has_adopted_context() const = 0;
+
+ protected:
+  ~CommandSource() = default;
+};
+
+void add_queue(CommandSource& queue);
 /// The queue's unfinished commands go on, and are still waited for at exit.
-void remove_queue(sycl::detail::queue_impl& queue);
+void remove_queue(CommandSource& queue);
 
 /// Runs a job that may block, and that counts as unfinished work until it returns.
 void run_in_background(std::function<void()> job);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/platform/device_impl.hpp"
-#include "core/platform/errors.hpp"
+#include "core/device/device_impl.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sycl {
 

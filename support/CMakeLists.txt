@@ -1,0 +1,1 @@
+sluice_runtime_sources(.)
