@@ -118,9 +118,7 @@ ImageChoice choose_image(const kernel_type& kernel, const backend::Device& devic
     return {image};
   }
   if (images->empty()) {
-    return refusal(
-        "sluice-c++ made no code for it. Unless that gave a warning, check that what the kernel captures "
-        "does not depend on __SYCL_DEVICE_ONLY__");
+    return refusal("it uses images, or only the host pass of sluice-c++ saw it. Use the TBB device");
   }
   return refusal(fmt::format(
       "it has no code for this kind of device. Unless sluice-c++ gave a warning, add {} to -fsycl-targets",

@@ -20,6 +20,8 @@ find_program(SLUICE_PTXAS ptxas PATHS ENV CUDA_PATH ENV CUDA_HOME /usr/local/cud
 
 add_compiler_check(takes_a_compilers_options)
 add_compiler_check(refuses_what_a_device_cannot_run)
+add_compiler_check(refuses_kernels_that_differ_between_passes)
+add_compiler_check(warns_of_doubtful_captures)
 add_compiler_check(checks_attributes)
 add_compiler_check(builds_a_project)
 add_compiler_check(makes_valid_spirv ${SLUICE_NEW_SPIRV_VAL})

@@ -37,16 +37,35 @@ takes_a_compilers_options() {
   expect "$(refusal_of "$sluice" @loop.rsp)" 'includes itself'
 }
 
+# expect_at_marked_lines <file> <error|warning> <the compiler's output>
+expect_at_marked_lines() {
+  local line marked=0
+  while IFS= read -r line; do
+    expect "$(grep "$1:${line%%:*}:" <<<"$3")" "${line#*// }"
+    marked=$((marked + 1))
+  done < <(grep -n "// $2:" "$here/$1")
+  [[ $(grep -E '^[^ ].*: (error|warning): ' <<<"$3" | cut -d: -f2 | sort -u | wc -l) == "$marked" ]] ||
+    fail "other lines are reported: $3"
+}
+
 refuses_what_a_device_cannot_run() {
-  local errors line marked=0
+  local errors
   errors=$(refusal_of "$sluice" -fsycl-targets=spir64 -x c++ -c "$here/refused.inc" -o refused.o)
   [[ ! -e refused.o ]] || fail "an object was written"
   expect "$errors" "in the kernel 'submit(sycl::queue&, int*, Shape const*)::misfit'"
-  while IFS= read -r line; do
-    expect "$(grep "refused.inc:${line%%:*}:" <<<"$errors")" "${line#*// }"
-    marked=$((marked + 1))
-  done < <(grep -n '// error:' "$here/refused.inc")
-  [[ $(cut -d: -f2 <<<"$errors" | sort -u | wc -l) == "$marked" ]] || fail "other lines have errors: $errors"
+  expect_at_marked_lines refused.inc error "$errors"
+}
+
+refuses_kernels_that_differ_between_passes() {
+  local errors
+  errors=$(refusal_of "$sluice" -fsycl-targets=spir64 -x c++ -c "$here/unmatched.inc")
+  expect_at_marked_lines unmatched.inc error "$errors"
+}
+
+warns_of_doubtful_captures() {
+  local warnings
+  warnings=$("$sluice" -fsycl-targets=spir64 -Werror -x c++ -c "$here/warned.inc" 2>&1) || fail "$warnings"
+  expect_at_marked_lines warned.inc warning "$warnings"
 }
 
 checks_attributes() {

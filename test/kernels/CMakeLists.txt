@@ -12,7 +12,7 @@ if(NOT device_code OR SLUICE_SANITIZER)
   return()
 endif()
 
-sluice_add_test_program(device-kernel-test ${suite} attribute_test.cpp)
+sluice_add_test_program(device-kernel-test ${suite} attribute_test.cpp identity_test.cpp)
 # A file with attributes takes another way through sluice-c++, and the rest of the suite is for the usual one.
 set_source_files_properties(attribute_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_sycl_to_target(TARGET device-kernel-test)

@@ -8,9 +8,9 @@ cache=${XDG_CACHE_HOME:-~/.cache}/sluice
 build_packages=(g++ cmake ninja-build libtbb-dev libspdlog-dev libfmt-dev libboost-context-dev
   nlohmann-json3-dev libcli11-dev)
 googletest_packages=(libgtest-dev libgmock-dev)
-lint_packages=(clang-22 llvm-22-dev clang-format-22 clang-tidy-22 git python3)
+lint_packages=(clang-22 llvm-22-dev libclang-22-dev clang-format-22 clang-tidy-22 git python3)
 # Without one of these there are fewer devices, tests or peers, and the build or the test says so.
-compiler_packages=(clang-22 llvm-22-dev)
+compiler_packages=(clang-22 llvm-22-dev libclang-22-dev spirv-tools)
 opencl_packages=(ocl-icd-opencl-dev pocl-opencl-icd)
 test_packages=(libze-dev clang-tidy-22 spirv-headers spirv-tools libclblast-dev libopenmpi-dev openmpi-bin graphviz
   chromium python3 git make pkg-config dpkg-dev file)

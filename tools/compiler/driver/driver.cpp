@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <sstream>
 #include <utility>
 
@@ -107,7 +108,7 @@ void Driver::call(const std::string& program, const Arguments& arguments) {
 }
 
 Arguments Driver::sycl_options() const {
-  return toolchain_.include_options + Arguments{"-Qunused-arguments", "-pthread"};
+  return toolchain_.include_options + Arguments{"-Wno-unused-command-line-argument", "-pthread"};
 }
 
 void Driver::compile(Argument source, const Arguments& output_options) {
@@ -123,8 +124,15 @@ void Driver::compile(Argument source, const Arguments& output_options) {
       options.insert(options.end(), {"-iquote", "."});
     }
     if (uses_sycl(source)) {
-      const DeviceCode code = for_each_target(
-          targets_.chosen(), [&](Target& target) { return target.compile(device_ir(source, target)); });
+      options.push_back(toolchain_.plugin_option());
+      std::map<TargetId, fs::path> kernel_lists;
+      for (const TargetId id : targets_.chosen()) {
+        kernel_lists[id] = temporary_.file(".kernels");
+        options.push_back("-fplugin-arg-sluice-match=" + kernel_lists[id].string());
+      }
+      const DeviceCode code = for_each_target(targets_.chosen(), [&](Target& target) {
+        return target.compile(device_ir(source, target, kernel_lists.at(target.id())));
+      });
       dump(code.images, source.words[0]);
       options.insert(options.end(), {"-Xclang", "-fsycl-is-host"});
       if (!code.images.empty() || !code.attributes.empty()) {
@@ -147,10 +155,12 @@ bool Driver::uses_sycl(const Argument& source) {
          read_file(headers).find("sycl/detail/kernel_launch.hpp") != std::string::npos;
 }
 
-std::string Driver::device_ir(const Argument& source, const Target& target) {
+std::string Driver::device_ir(const Argument& source, const Target& target, const fs::path& kernel_list) {
   // As text: a vtable brings host code along, for which clang writes bitcode that cannot be read back.
   const fs::path ir = temporary_.file(".ll");
-  Arguments options = target.device_pass() + sycl_options();
+  Arguments options =
+      target.device_pass() + sycl_options() +
+      Arguments{toolchain_.plugin_option(), "-fplugin-arg-sluice-write=" + kernel_list.string()};
   // After clang's name and before the user's options, which may overrule them.
   const Arguments lenient = lenient_options();
   options.insert(options.begin() + 1, lenient.begin(), lenient.end());

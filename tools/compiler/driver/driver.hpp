@@ -25,8 +25,9 @@ class Driver {
 
   void compile(Argument source, const Arguments& output_options);
   bool uses_sycl(const Argument& source);
-  /// The source as LLVM's IR for the target.
-  std::string device_ir(const Argument& source, const Target& target);
+  /// The source as LLVM's IR for the target. The plugin lists the kernels that it saw in `kernel_list`.
+  std::string device_ir(const Argument& source, const Target& target,
+                        const std::filesystem::path& kernel_list);
   /// Does the work for every target at once, each in a process of its own.
   DeviceCode for_each_target(const std::set<TargetId>& targets,
                              const std::function<DeviceCode(Target&)>& work);

@@ -11,6 +11,9 @@ struct Toolchain {
   /// Throws if clang is missing.
   Toolchain();
 
+  /// Loads the plugin that identifies kernels, which every pass over a SYCL source needs.
+  std::string plugin_option() const { return "-fplugin=" + (libraries / "sluice/clang-plugin.so").string(); }
+
   std::filesystem::path clang;
   /// The folder that holds the runtime library.
   std::filesystem::path libraries;

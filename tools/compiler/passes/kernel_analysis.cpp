@@ -139,10 +139,10 @@ bool is_inside_libdevice(std::string_view symbol) {
 }
 
 std::string kernel_name(std::string_view symbol) {
-  // The symbol is that of device_symbol<Name, kernel_closure<...>, size>.
+  // The symbol is that of kernel_symbol<Name, hash>.
   const std::string type = demangle(symbol);
   const std::size_t begin = type.find('<') + 1;
-  return type.substr(begin, type.find(", sycl::detail::kernel_closure<") - begin);
+  return type.substr(begin, type.rfind(", ") - begin);
 }
 
 }  // namespace sluice::compiler

@@ -7,6 +7,7 @@
 #include <sycl/detail/host_launch.hpp>
 #include <sycl/detail/kernel_closure.hpp>
 #include <sycl/detail/kernel_launch.hpp>
+#include <sycl/detail/kernel_symbol.hpp>
 #include <sycl/nd_range.hpp>
 
 #if defined(__SYCL_DEVICE_ONLY__)
@@ -22,11 +23,6 @@ class unnamed_kernel;
 /// What sluice-c++ made of this translation unit. Its link step looks for the bytes in the linked file.
 [[gnu::used, gnu::retain]] static const char unit_device_code[] = SLUICE_DEVICE_CODE;
 #endif
-
-/// Its mangled name is a kernel's symbol on devices. With the size in it, a closure that differs between the
-/// host and device passes finds no code, rather than the wrong one.
-template <typename Name, typename Closure, std::size_t Bytes = sizeof(Closure)>
-class device_symbol;
 
 template <typename Name, typename Closure>
 struct kernel_record {
@@ -90,13 +86,14 @@ void set_kernel(Handler& handler, const launch_shape& shape, const Kernel& kerne
     using closure = kernel_closure<Form, Position, Kernel, Reductions...>;
     handler.ext_sluice_set_kernel(kernel_record<name, closure>::get(), closure{{{reductions}...}, kernel},
                                   shape);
+  } else if constexpr (accepts<Kernel, Position, typename Reductions::reducer_type..., kernel_handler>()) {
+    set_kernel<name, Form, Position>(handler, shape, with_kernel_handler<Kernel>{kernel, {}}, reductions...);
   } else {
     static_assert(
-        accepts<Kernel, Position, typename Reductions::reducer_type..., kernel_handler>(),
+        !std::is_same_v<Kernel, Kernel>,
         "The kernel cannot be called. It must be const (not `mutable`) and take: an item or id for a "
         "range, an nd_item for an nd_range, a group for parallel_for_work_group, nothing for "
         "single_task; then one `auto&` for each reduction; then, optionally, a kernel_handler.");
-    set_kernel<name, Form, Position>(handler, shape, with_kernel_handler<Kernel>{kernel, {}}, reductions...);
   }
 }
 

@@ -1,0 +1,132 @@
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Sema/SemaConsumer.h>
+
+#include <fstream>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tools/compiler/plugin/captures.hpp"
+#include "tools/compiler/plugin/identity.hpp"
+
+namespace sluice::compiler {
+namespace {
+
+/// Files that have a hash and a family on each line, one line for each kernel that a device pass saw.
+struct KernelLists {
+  /// From the argument `write=FILE`, in a device pass.
+  std::string to_write;
+  /// From the arguments `match=FILE`, in the host pass.
+  std::vector<std::string> to_match;
+};
+
+class KernelConsumer final : public clang::SemaConsumer {
+ public:
+  KernelConsumer(clang::DiagnosticsEngine& diagnostics, KernelLists lists)
+      : diagnostics_(diagnostics), lists_(std::move(lists)) {}
+
+  void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
+
+  /// Fills in kernel_identity<...>::hash, before anything can have read it.
+  void HandleTagDeclDefinition(clang::TagDecl* tag) override {
+    const auto* owner = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(tag);
+    if (owner == nullptr || owner->getName() != "kernel_identity" ||
+        owner->getSpecializedTemplate()->getQualifiedNameAsString() != "sycl::detail::kernel_identity") {
+      return;
+    }
+    const clang::TemplateArgumentList& arguments = owner->getTemplateArgs();
+    Kernel kernel{arguments[0].getAsType(), arguments[1].getAsType()->getAsCXXRecordDecl(),
+                  arguments[2].getAsType()};
+    // A pointer to a function has no declaration of its own to speak of.
+    if (kernel.function == nullptr) kernel.function = kernel.closure->getAsCXXRecordDecl();
+    kernels_.push_back(kernel);
+    identities_.push_back(taken_.add(kernel));
+    clang::ASTContext& context = tag->getASTContext();
+    owner->lookup(&context.Idents.get("hash"))
+        .find_first<clang::EnumConstantDecl>()
+        ->setInitVal(context, llvm::APSInt::getUnsigned(identities_.back().hash));
+  }
+
+  void HandleTranslationUnit(clang::ASTContext&) override {
+    if (diagnostics_.hasErrorOccurred()) return;
+    if (!lists_.to_write.empty()) return write_list();
+    warn_of_captures(*sema_, kernels_);
+    for (const std::string& list : lists_.to_match) match(list);
+  }
+
+ private:
+  void write_list() {
+    std::ofstream list(lists_.to_write);
+    for (const Identity& identity : identities_) list << identity.hash << ' ' << identity.family << '\n';
+    if (!list.flush()) report({}, clang::DiagnosticsEngine::Error, "cannot write " + lists_.to_write);
+  }
+
+  void match(const std::string& file) {
+    std::ifstream list(file);
+    if (!list) return report({}, clang::DiagnosticsEngine::Error, "cannot read " + file);
+    std::map<std::uint64_t, std::string> left;
+    for (std::uint64_t hash = 0; list >> hash;) list >> left[hash];
+
+    std::vector<std::size_t> unmatched;
+    for (std::size_t i = 0; i < identities_.size(); ++i) {
+      if (left.erase(identities_[i].hash) == 0) unmatched.push_back(i);
+    }
+    for (const std::size_t i : unmatched) {
+      if (!reported_.insert(i).second) continue;
+      const clang::SourceLocation where = kernels_[i].function->getLocation();
+      if (identities_[i].is_namesake ||
+          llvm::is_contained(llvm::make_second_range(left), identities_[i].family)) {
+        report(
+            where, clang::DiagnosticsEngine::Error,
+            "this kernel differs between the host and device passes; what it captures, and in which order, "
+            "must not depend on __SYCL_DEVICE_ONLY__, and if its line does, it needs a name of its own");
+      } else {
+        report(where, clang::DiagnosticsEngine::Warning,
+               "a device pass does not see this kernel, so it gets no code for that device");
+      }
+    }
+  }
+
+  void report(clang::SourceLocation where, clang::DiagnosticsEngine::Level level,
+              const std::string& message) {
+    diagnostics_.Report(where, diagnostics_.getCustomDiagID(level, "%0")) << message;
+  }
+
+  clang::DiagnosticsEngine& diagnostics_;
+  KernelLists lists_;
+  clang::Sema* sema_ = nullptr;
+  Identities taken_;
+  std::vector<Kernel> kernels_;
+  /// One for each of the kernels.
+  std::vector<Identity> identities_;
+  std::set<std::size_t> reported_;
+};
+
+class KernelAction final : public clang::PluginASTAction {
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool ParseArgs(const clang::CompilerInstance&, const std::vector<std::string>& arguments) override {
+    for (llvm::StringRef argument : arguments) {
+      if (argument.consume_front("write=")) {
+        lists_.to_write = argument;
+      } else if (argument.consume_front("match=")) {
+        lists_.to_match.emplace_back(argument);
+      }
+    }
+    return true;
+  }
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef) override {
+    return std::make_unique<KernelConsumer>(compiler.getDiagnostics(), lists_);
+  }
+
+  KernelLists lists_;
+};
+
+const clang::FrontendPluginRegistry::Add<KernelAction> registration("sluice", "identifies SYCL kernels");
+
+}  // namespace
+}  // namespace sluice::compiler
