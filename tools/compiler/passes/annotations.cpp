@@ -14,6 +14,7 @@
 #include "tools/compiler/passes/kernel_analysis.hpp"
 #include "tools/compiler/passes/sycl_attributes.hpp"
 #include "tools/compiler/support/failure.hpp"
+#include "tools/compiler/support/options.hpp"
 
 namespace sluice::compiler {
 namespace {
@@ -66,11 +67,10 @@ Annotations annotations_in(const llvm::Module& module) {
 }
 
 bool is_sluices(const llvm::Function* function) {
-  return function->getName().starts_with("_ZN4sycl6detail") ||
-         function->getName().starts_with("_ZNK4sycl6detail");
+  return matches(function->getName(), "_ZN4sycl6detail* _ZNK4sycl6detail* _ZZN4sycl6detail*");
 }
 
-/// What `root` calls, and what those of them that pass `looks_into` call, and so on.
+/// What `root` calls or hands to a call, and what those of them that pass `looks_into` call, and so on.
 template <typename Predicate>
 std::set<const llvm::Function*> reached_from(const llvm::Function* root, Predicate looks_into) {
   std::set<const llvm::Function*> reached;
@@ -78,9 +78,11 @@ std::set<const llvm::Function*> reached_from(const llvm::Function* root, Predica
     for (const llvm::Instruction& instruction : llvm::instructions(*pending.pop_back_val())) {
       const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
       if (call == nullptr) continue;
-      const auto* callee =
-          llvm::dyn_cast<llvm::Function>(call->getCalledOperand()->stripPointerCastsAndAliases());
-      if (callee != nullptr && reached.insert(callee).second && looks_into(callee)) pending.push_back(callee);
+      for (const llvm::Value* operand : call->operand_values()) {
+        const auto* callee = llvm::dyn_cast<llvm::Function>(operand->stripPointerCastsAndAliases());
+        if (callee != nullptr && reached.insert(callee).second && looks_into(callee))
+          pending.push_back(callee);
+      }
     }
   }
   return reached;

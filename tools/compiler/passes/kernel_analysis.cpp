@@ -120,11 +120,14 @@ std::string location_of(const llvm::Instruction& instruction) {
     if (at->getLine() == 0) continue;
     const llvm::StringRef file = at->getFilename();
     std::string line = fmt::format("{}:{}:{}", file.str(), at->getLine(), at->getColumn());
-    if (!file.contains("include/sycl/") && !file.contains("include/c++/") && !file.contains("/usr/include/"))
-      return line;
+    if (is_users_file(file)) return line;
     if (innermost.empty()) innermost = line;
   }
   return innermost.empty() ? "sluice-c++" : innermost;
+}
+
+bool is_users_file(llvm::StringRef file) {
+  return !file.contains("include/sycl/") && !file.contains("include/c++/") && !file.contains("/usr/include/");
 }
 
 bool is_device_builtin(std::string_view symbol) {

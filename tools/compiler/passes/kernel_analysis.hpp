@@ -27,6 +27,9 @@ KernelAnalysis analyze(const llvm::Function& kernel);
 /// is the user's.
 std::string location_of(const llvm::Instruction& instruction);
 
+/// Whether a file is neither Sluice's nor the system's.
+bool is_users_file(llvm::StringRef file);
+
 /// Whether the back end or the driver provides a function of this name.
 bool is_device_builtin(std::string_view symbol);
 

@@ -5,8 +5,10 @@
 #include "tools/compiler/support/failure.hpp"
 
 namespace sluice::compiler {
+namespace {
 
-void run_passes(llvm::Module& module, std::string_view passes, llvm::TargetMachine* machine) {
+template <typename Unit>
+void run_on(Unit& unit, std::string_view passes, llvm::TargetMachine* machine) {
   llvm::PipelineTuningOptions tuning;
   tuning.LoopVectorization = false;
   tuning.LoopInterleaving = false;
@@ -23,10 +25,18 @@ void run_passes(llvm::Module& module, std::string_view passes, llvm::TargetMachi
   builder.registerModuleAnalyses(modules);
   builder.crossRegisterProxies(loops, functions, components, modules);
 
-  llvm::ModulePassManager pipeline;
+  llvm::PassManager<Unit> pipeline;
   if (llvm::Error error = builder.parsePassPipeline(pipeline, passes))
     throw Failure(llvm::toString(std::move(error)));
-  pipeline.run(module, modules);
+  pipeline.run(unit, std::get<llvm::AnalysisManager<Unit>&>(std::tie(functions, modules)));
 }
+
+}  // namespace
+
+void run_passes(llvm::Module& module, std::string_view passes, llvm::TargetMachine* machine) {
+  run_on(module, passes, machine);
+}
+
+void run_passes(llvm::Function& function, std::string_view passes) { run_on(function, passes, nullptr); }
 
 }  // namespace sluice::compiler

@@ -1,5 +1,8 @@
 #include "tools/compiler/support/options.hpp"
 
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
+
 #include <algorithm>
 
 namespace sluice::compiler {
@@ -32,6 +35,16 @@ Arguments Options::words() const {
   Arguments all;
   for (const Arguments& option : each) all.insert(all.end(), option.begin(), option.end());
   return all;
+}
+
+std::string Options::last(std::string_view patterns) const {
+  const Options found = only(patterns);
+  return found.each.empty() ? "" : found.each.back().front();
+}
+
+bool asks_for_remarks(const Options& options) {
+  const std::string given = options.last("-Rpass=*");
+  return !given.empty() && llvm::Regex(given.substr(given.find('=') + 1)).match("sluice");
 }
 
 }  // namespace sluice::compiler

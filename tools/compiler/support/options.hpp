@@ -17,8 +17,13 @@ struct Options {
   Options only(std::string_view patterns) const;
   Options without(std::string_view patterns) const;
   Arguments words() const;
+  /// The first word of the last that matches; empty if none does.
+  std::string last(std::string_view patterns) const;
 
   std::vector<Arguments> each;
 };
+
+/// Whether `-Rpass=` names Sluice, by a regular expression as it names LLVM's passes.
+bool asks_for_remarks(const Options& options);
 
 }  // namespace sluice::compiler

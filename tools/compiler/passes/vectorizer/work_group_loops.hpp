@@ -1,0 +1,20 @@
+#pragma once
+
+#include "tools/compiler/passes/vectorizer/regions.hpp"
+#include "tools/compiler/passes/vectorizer/work_item.hpp"
+
+namespace sluice::compiler::vectorizer {
+
+/// A work-item function that is ready to be called.
+struct VectorCode {
+  llvm::Function& function;
+  Layout layout;
+  unsigned lanes;
+  Regions regions;
+};
+
+/// Replaces the call of `__sluice_work_items` by loops over the vectors of work-items, a nest for each
+/// region, with the code inlined. Within a region, vectors run in the order of their linear ids.
+void emit_work_group_loops(const WorkItemLoop& loop, const VectorCode& code);
+
+}  // namespace sluice::compiler::vectorizer
