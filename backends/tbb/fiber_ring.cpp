@@ -29,7 +29,8 @@ void FiberRing::arrive_under_sanitizer(void* fake_stack) {
 void FiberRing::reserve(std::size_t fibers) {
   while (members_.size() < fibers) {
     const FiberStack& stack = stacks_.emplace_back(members_.size());
-    members_.push_back({make_fiber(stack, &fiber_main, this), nullptr, 0, stack.bottom(), stack.size()});
+    members_.push_back(
+        {make_fiber(stack, &fiber_main, this), nullptr, nullptr, 0, stack.bottom(), stack.size()});
   }
 }
 
@@ -39,13 +40,25 @@ void FiberRing::open(Body& body, std::size_t begin, std::size_t end) {
   auto member = members_.begin();
   for (std::size_t index = begin; index != end; ++index, ++member) {
     member->index = index;
+    member->previous = last;
     last = last->next = &*member;
   }
   last->next = &opener_;
   opener_.index = begin - 1;
-  previous_ = last;
+  opener_.previous = last;
   current_ = &opener_;
   body_ = &body;
+}
+
+void FiberRing::yield_in_team(std::size_t team_size) {
+  const auto are_neighbours = [&](const Member* first, const Member* second) {
+    return first->index < second->index && first->index / team_size == second->index / team_size;
+  };
+  if (are_neighbours(current_, current_->next)) return switch_to(*current_->next);
+  Member* first = current_;
+  while (are_neighbours(first->previous, first)) first = first->previous;
+  ++team_round_;
+  switch_to(*first);
 }
 
 std::exception_ptr FiberRing::close() {
@@ -71,8 +84,10 @@ void FiberRing::fiber_main(void* erased) {
 /// Returns in the opener once the ring is empty, and in a fiber once it is part of a ring again.
 void FiberRing::leave() {
   Member& from = *current_;
-  previous_->next = from.next;
-  switch_to(from.next == &from ? opener_ : *from.next);
+  if (from.next == &from) return switch_to(opener_);
+  from.previous->next = from.next;
+  from.next->previous = from.previous;
+  pass_on();
 }
 
 }  // namespace sluice::backend

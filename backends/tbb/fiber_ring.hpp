@@ -35,12 +35,17 @@ class FiberRing {
 
   /// Lets the other members run until each has yielded or ended. Call it last, so that it is a tail call.
   void yield() {
-    previous_ = current_;
     // A group's stacks are too many for the first-level cache and TLB.
     const auto* upcoming = static_cast<const std::byte*>(current_->next->next->context);
     for (std::size_t line = 0; line < 4; ++line) __builtin_prefetch(upcoming + 64 * line);
-    switch_to(*current_->next);
+    pass_on();
   }
+
+  /// The same among the members whose indices have the caller's quotient by `team_size`. The rest wait on.
+  void yield_in_team(std::size_t team_size);
+  /// How often the ring has gone back to the start of a team.
+  std::size_t team_round() const { return team_round_; }
+  std::size_t running_index() const { return current_->index; }
 
   /// Called by the first member: runs the others to their ends. Returns the first exception from them.
   std::exception_ptr close();
@@ -49,14 +54,19 @@ class FiberRing {
   struct Member {
     FiberContext context = nullptr;
     Member* next = nullptr;
+    Member* previous = nullptr;
     std::size_t index = 0;
     const void* stack = nullptr;
     std::size_t stack_bytes = 0;
   };
 
+  void pass_on() {
+    if (current_->next->index <= current_->index) ++round_;
+    switch_to(*current_->next);
+  }
+
   void switch_to(Member& to) {
     Member& from = *current_;
-    if (to.index <= from.index) ++round_;
     current_ = &to;
     if (&to == &from) return;
     if (is_sanitized_) [[unlikely]]
@@ -71,8 +81,8 @@ class FiberRing {
   void leave();
 
   Member* current_ = nullptr;
-  Member* previous_ = nullptr;
   std::size_t round_ = 0;
+  std::size_t team_round_ = 0;
   const bool is_sanitized_ = has_address_sanitizer();
   Body* body_ = nullptr;
   std::exception_ptr failure_;

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <mutex>
@@ -9,12 +10,29 @@
 #include <vector>
 
 #include "backends/tbb/fiber_ring.hpp"
+#include "backends/tbb/host_launch.hpp"
 #include "backends/tbb/spread.hpp"
 
 namespace sluice {
 namespace {
 
 using sycl::detail::host_job;
+
+/// The headers pass on the shape that they were given.
+const backend::HostLaunch& launch_of(const host_job& job) {
+  return static_cast<const backend::HostLaunch&>(job.shape);
+}
+
+void run_span(const host_job& job, void* partials, const sycl::detail::host_span& span) {
+  const sycl::detail::host_code* const code = launch_of(job).code;
+  code != nullptr ? code->run(&job, partials, &span) : job.run(job, partials, span);
+}
+
+/// How many of the job's units go to one thread at least: a vector of a range's work-items, or a work-group.
+std::size_t grain_of(const host_job& job) {
+  const sycl::detail::host_code* const code = launch_of(job).code;
+  return code != nullptr && job.shape.local[0] == 0 ? code->traits.lanes : 1;
+}
 
 /// Bytes that are aligned for any SYCL type. Growing loses them.
 class Scratch {
@@ -31,13 +49,16 @@ class Scratch {
 
 /// What a thread needs to run work-groups, kept from one kernel to the next.
 struct Workspace final : backend::FiberRing::Body {
-  void run_member(std::size_t item) override { job->run(*job, partials, {group, group + 1, item}); }
+  void run_member(std::size_t item) override { run_span(*job, partials, {group, group + 1, item}); }
 
   backend::FiberRing ring;
   const host_job* job = nullptr;
   void* partials = nullptr;
   std::size_t group = 0;
   Scratch local_memory;
+  Scratch frames;
+  /// By the ring's team round and by lane, for the same reason as the slots.
+  std::array<std::array<std::uint32_t, 32>, 2> shuffled{};
   /// A collective's result is read after its barrier, when the first work-items are in the next one.
   std::array<Scratch, 2> slots;
   /// One more than the ring's round in which a slot was last asked for.
@@ -56,6 +77,7 @@ class WorkspaceLease {
     workspace_->job = &job;
     workspace_->partials = partials;
     sycl::detail::host_local_memory = workspace_->local_memory.reserve(job.shape.local_memory_bytes);
+    sycl::detail::host_sub_group_size = launch_of(job).sub_group_size;
     active_workspace = workspace_.get();
   }
   WorkspaceLease(const WorkspaceLease&) = delete;
@@ -64,6 +86,7 @@ class WorkspaceLease {
   ~WorkspaceLease() {
     active_workspace = outer_;
     sycl::detail::host_local_memory = outer_local_memory_;
+    sycl::detail::host_sub_group_size = outer_sub_group_size_;
     if (pthread_getspecific(spare()) == nullptr) pthread_setspecific(spare(), workspace_.release());
   }
 
@@ -81,6 +104,7 @@ class WorkspaceLease {
   std::unique_ptr<Workspace> workspace_;
   Workspace* outer_ = active_workspace;
   std::byte* outer_local_memory_ = sycl::detail::host_local_memory;
+  std::uint32_t outer_sub_group_size_ = sycl::detail::host_sub_group_size;
 };
 
 std::exception_ptr close_ring(Workspace& workspace) {
@@ -101,14 +125,20 @@ backend::Order order_of(const host_job& job) {
   return job.shape.local_memory_bytes != 0 ? backend::Order::ascending : backend::Order::by_thread;
 }
 
-[[gnu::noinline]] void open_ring_and_yield(Workspace& workspace, std::size_t group, std::size_t item) {
+void open_ring(Workspace& workspace, std::size_t group, std::size_t item) {
   workspace.group = group;
   workspace.ring.open(workspace, item + 1, items_per_group(*workspace.job));
+}
+
+[[gnu::noinline]] void open_ring_and_yield(Workspace& workspace, std::size_t group, std::size_t item) {
+  open_ring(workspace, group, item);
   workspace.ring.yield();
 }
 
 void run_chunks(const host_job& job, void* partials, backend::ChunkSource& source) {
-  while (const auto chunk = source.next()) job.run(job, partials, {chunk->begin, chunk->end});
+  const std::size_t grain = grain_of(job);
+  while (const auto chunk = source.next())
+    run_span(job, partials, {chunk->begin * grain, std::min(chunk->end * grain, job.units)});
 }
 
 void run_work_groups(const host_job& job, void* partials, backend::ChunkSource& source) {
@@ -116,7 +146,7 @@ void run_work_groups(const host_job& job, void* partials, backend::ChunkSource& 
   std::exception_ptr failure;
   try {
     // Stacks take long to make: a thread that had claimed its groups first would be overtaken meanwhile.
-    if (job.may_use_fibers && order_of(job) == backend::Order::ascending)
+    if (job.may_use_fibers && !launch_of(job).is_vector_code() && order_of(job) == backend::Order::ascending)
       active_workspace->ring.reserve(items_per_group(job) - 1);
     run_chunks(job, partials, source);
     return;
@@ -165,10 +195,13 @@ void sluice::JobLoop::work(backend::ChunkSource& source) {
 namespace sycl::detail {
 
 __thread std::byte* host_local_memory = nullptr;
+__thread std::uint32_t host_sub_group_size = 1;
 
 void run_host_job(const host_job& job) {
   sluice::JobLoop loop(job);
-  sluice::backend::spread(loop, job.units, std::atomic_ref(job.unit_cost), sluice::order_of(job));
+  const std::size_t grain = sluice::grain_of(job);
+  sluice::backend::spread(loop, (job.units + grain - 1) / grain, std::atomic_ref(job.unit_cost),
+                          sluice::order_of(job));
 }
 
 void take_part(host_participant& participant, void* partials) {
@@ -180,6 +213,24 @@ void suspend_work_item(std::size_t group, std::size_t item) {
   if (workspace.ring.is_open()) [[likely]]
     return workspace.ring.yield();
   open_ring_and_yield(workspace, group, item);
+}
+
+void join_sub_group(std::size_t group, std::size_t item) {
+  if (!sluice::active_workspace->ring.is_open()) open_ring(*sluice::active_workspace, group, item);
+}
+
+std::uint32_t suspend_in_sub_group(std::uint32_t word, std::uint32_t lane) noexcept {
+  sluice::backend::FiberRing& ring = sluice::active_workspace->ring;
+  auto& words = sluice::active_workspace->shuffled[ring.team_round() % 2];
+  words[ring.running_index() % host_sub_group_size] = word;
+  ring.yield_in_team(host_sub_group_size);
+  return words[lane % host_sub_group_size];
+}
+
+void* work_group_frames(std::size_t bytes, std::size_t alignment) {
+  std::size_t room = bytes + alignment;
+  void* frames = sluice::active_workspace->frames.reserve(room);
+  return std::align(alignment, bytes, frames, room);
 }
 
 void finish_work_group() {

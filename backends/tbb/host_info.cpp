@@ -9,6 +9,8 @@
 #include <fstream>
 #include <map>
 
+#include <sycl/detail/host_code.hpp>
+
 namespace sluice::backend {
 namespace {
 
@@ -39,6 +41,14 @@ std::uint32_t pci_vendor_id(const std::string& vendor) {
 
 }  // namespace
 
+std::uint32_t host_vector_bits() {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("x86-64-v4")) return 512;
+  if (__builtin_cpu_supports("x86-64-v3")) return 256;
+#endif
+  return 128;
+}
+
 PlatformInfo host_platform_info() {
   return {.name = "Sluice on oneTBB", .vendor = "Sluice", .version = TBB_runtime_version(), .extensions = {}};
 }
@@ -60,7 +70,8 @@ DeviceInfo host_device_info() {
   info.clock_megahertz = static_cast<std::uint32_t>(std::strtoul(processor["cpu MHz"].c_str(), nullptr, 10));
   info.max_work_group_size = work_group_limit;
   info.max_work_item_sizes.fill(work_group_limit);
-  info.sub_group_sizes = {1};
+  info.sub_group_sizes.assign(std::begin(sycl::detail::host_sub_group_sizes),
+                              std::end(sycl::detail::host_sub_group_sizes));
   info.max_parameter_bytes = std::size_t{64} << 10;
 
   info.global_memory_bytes = system_value(_SC_PHYS_PAGES) * system_value(_SC_PAGESIZE);

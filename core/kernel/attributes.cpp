@@ -18,6 +18,7 @@ namespace sluice {
 namespace {
 
 using sycl::detail::device_impl;
+using sycl::detail::device_target;
 using sycl::detail::kernel_attributes;
 
 std::vector<sycl::aspect> aspects_among(std::uint64_t bits) {
@@ -38,12 +39,18 @@ bool takes_work_group(const backend::DeviceInfo& info, std::span<const std::uint
 
 }  // namespace
 
-const kernel_attributes* attributes_of(const sycl::detail::kernel_type& kernel, const device_impl& device) {
-  using sycl::detail::device_target;
+const kernel_attributes* attributes_on_tbb(const sycl::detail::kernel_type& kernel) {
   if (kernel.on_devices == nullptr || kernel.on_devices->attributes == nullptr) return nullptr;
   const sycl::detail::attributes_by_target& by_target = *kernel.on_devices->attributes;
-  // The host pass reads no attributes.
-  if (device.is_tbb()) return &by_target.begin()->second;
+  if (const auto own = by_target.find(device_target::tbb); own != by_target.end()) return &own->second;
+  // The host pass reads no attributes, so for its code another target's stand in.
+  return kernel.on_devices->host_variants.empty() ? &by_target.begin()->second : nullptr;
+}
+
+const kernel_attributes* attributes_of(const sycl::detail::kernel_type& kernel, const device_impl& device) {
+  if (device.is_tbb()) return attributes_on_tbb(kernel);
+  if (kernel.on_devices == nullptr || kernel.on_devices->attributes == nullptr) return nullptr;
+  const sycl::detail::attributes_by_target& by_target = *kernel.on_devices->attributes;
   const auto found =
       by_target.find(device.accepts(backend::Language::ptx) ? device_target::ptx : device_target::spirv);
   return found == by_target.end() ? nullptr : &found->second;

@@ -16,6 +16,7 @@ namespace sluice {
 /// Null if the kernel has none. They last as long as the process.
 const sycl::detail::kernel_attributes* attributes_of(const sycl::detail::kernel_type& kernel,
                                                      const sycl::detail::device_impl& device);
+const sycl::detail::kernel_attributes* attributes_on_tbb(const sycl::detail::kernel_type& kernel);
 
 /// Why the device cannot run a kernel that has these attributes, if it cannot.
 std::optional<std::string> unmet_attribute(const sycl::detail::kernel_attributes& attributes,

@@ -50,6 +50,7 @@ class Catalogue {
     std::vector<const code_image*> images;
     const auto collect = [&](const device_unit& unit) {
       for (const code_image& image : unit.images) {
+        if (image.target == device_target::tbb) continue;
         if (std::ranges::count(image.kernels, std::string_view(kernel.symbol)) != 0) images.push_back(&image);
       }
     };
@@ -78,6 +79,14 @@ const char* missing_feature(const code_image& image, const backend::Device& devi
   if ((image.features & needs_atomic64) != 0 && !info.atomic64) return "aspect::atomic64";
   if ((image.features & needs_sub_groups) != 0 && !shuffles) return "sub-groups (cl_intel_subgroups)";
   return nullptr;
+}
+
+std::span<const host_code> variants_in(const host_code_table* table, std::string_view symbol) {
+  if (table == nullptr) return {};
+  const std::span own =
+      std::ranges::equal_range(std::span(table->rows, table->count), symbol, {},
+                               [](const host_code& row) { return std::string_view(row.symbol); });
+  return own.empty() ? variants_in(table->linked, symbol) : own;
 }
 
 ImageChoice refusal(std::string obstacle) { return {nullptr, std::move(obstacle)}; }
@@ -133,6 +142,17 @@ device_kernel_registration::device_kernel_registration(const kernel_type& kernel
                                                        const char* unit, std::size_t unit_bytes,
                                                        std::size_t reduction_bytes) noexcept {
   kernel.on_devices = &sluice::Catalogue::instance().add({symbol, {unit, unit_bytes}, reduction_bytes});
+}
+
+device_kernel_registration::device_kernel_registration(const kernel_type& kernel, const char* symbol,
+                                                       const char* unit, std::size_t unit_bytes,
+                                                       std::size_t reduction_bytes,
+                                                       const host_code_table* host_code) noexcept {
+  kernel.on_devices = &sluice::Catalogue::instance().add({symbol,
+                                                          {unit, unit_bytes},
+                                                          reduction_bytes,
+                                                          sluice::variants_in(host_code, symbol),
+                                                          default_sub_group_size});
 }
 
 void register_linked_code(const char* unit, std::size_t bytes) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,10 @@ class sycl::detail::device_kernel {
   std::string_view unit;
   /// What one work-group's totals take; zero without reductions.
   std::size_t reduction_bytes;
+  /// Its variants for the TBB device, best first. Without any, it runs there as the host pass compiled it.
+  std::span<const host_code> host_variants = {};
+  /// What it has on the TBB device unless it asks for another.
+  std::uint32_t host_sub_group_size = 1;
   /// Null if it has none.
   const attributes_by_target* attributes = nullptr;
 };

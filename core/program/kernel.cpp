@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "core/kernel/attributes.hpp"
+#include "core/kernel/host_variants.hpp"
 #include "core/kernel/name.hpp"
 #include "core/kernel/registry.hpp"
 #include "core/program/kernel_impl.hpp"
@@ -148,6 +149,9 @@ sluice::backend::KernelInfo facts(const sycl::kernel& subject, const sycl::devic
 /// Those that the kernel may run with.
 std::vector<std::size_t> sub_group_sizes_of(const sycl::kernel& subject, const sycl::device& dev) {
   const std::uint32_t required = compile_sub_group_size::query(subject, dev);
+  const detail::kernel_type* const type = detail::impl_access::impl(subject)->type();
+  if (type != nullptr && detail::impl_access::impl(dev)->is_tbb())
+    return {sluice::sub_group_size_on_tbb(*type)};
   return required != 0 ? std::vector<std::size_t>{required} : dev.get_info<device::sub_group_sizes>();
 }
 

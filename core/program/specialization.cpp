@@ -118,6 +118,13 @@ const void* find_bound_specialization(const specialization_values* values, const
   return find_specialization(values, id, fallback);
 }
 
+const void* find_bound_specialization(const specialization_values* values, std::uint64_t key,
+                                      const void* fallback) noexcept {
+  if (!values) return fallback;
+  const auto found = std::ranges::find(values->all(), key, &specialization::key);
+  return found == values->all().end() ? fallback : found->value.get();
+}
+
 void bundle_binding::use(std::shared_ptr<kernel_bundle_impl> bundle) {
   if (values_)
     fail(errc::invalid, "use_kernel_bundle: this command group has already set a specialization constant");

@@ -4,6 +4,7 @@
 
 #include "backends/handles.hpp"
 #include "backends/tbb/host_kernel.hpp"
+#include "core/kernel/host_variants.hpp"
 #include "core/kernel/name.hpp"
 #include "core/program/kernel_impl.hpp"
 #include "core/runtime/errors.hpp"
@@ -70,7 +71,7 @@ native::Grid grid_of(const launch_shape& shape) {
 void host_kernel_work::enqueue(native::Stream& stream) {
   const auto run = [](void* state) {
     const auto& self = *static_cast<host_kernel_work*>(state);
-    self.type_.run_on_host(self.closure_.address(), self.shape_);
+    sluice::run_on_tbb(self.type_, self.closure_.address(), self.shape_);
   };
   native::HostKernel kernel(type_.raw_name(), run, this);
   stream.launch({.kernel = &kernel, .grid = grid_of(shape_), .arguments = {}, .indirect = {}});

@@ -16,6 +16,13 @@ sluice_add_test_program(device-kernel-test ${suite} attribute_test.cpp identity_
 # A file with attributes takes another way through sluice-c++, and the rest of the suite is for the usual one.
 set_source_files_properties(attribute_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_sycl_to_target(TARGET device-kernel-test)
+# The least that makes vector code for the TBB device.
+target_compile_options(device-kernel-test PRIVATE -O1)
+# Devices would not take all of its kernels.
+sluice_add_test_program(vector-kernel-test vector_test.cpp)
+add_sycl_to_target(TARGET vector-kernel-test)
+target_compile_options(vector-kernel-test PRIVATE -O2 -fsycl-targets=native_cpu)
+sluice_discover_tests(vector-kernel-test LABEL tbb ENVIRONMENT ONEAPI_DEVICE_SELECTOR=tbb:*)
 # For the validators in test/compiler.
 get_target_property(launcher device-kernel-test CXX_COMPILER_LAUNCHER)
 set_property(TARGET device-kernel-test PROPERTY CXX_COMPILER_LAUNCHER
@@ -31,7 +38,10 @@ function(add_device_suite name backend)
     ENVIRONMENT "ONEAPI_DEVICE_SELECTOR=${backend}:*;${ARGN}" SKIP_REGULAR_EXPRESSION "matches no device here")
 endfunction()
 
-add_device_suite(tbb.kernel_suite_built_by_clang tbb)
+add_device_suite(tbb.kernel_suite_on_fibers tbb SLUICE_TBB_VECTOR_BITS=0)
+foreach(bits 128 256 512)
+  add_device_suite(tbb.kernel_suite_in_vectors_of_${bits}_bits tbb SLUICE_TBB_VECTOR_BITS=${bits})
+endforeach()
 add_device_suite(cuda.kernel_suite cuda)
 if(SLUICE_SPIRV_OPENCL_ENVIRONMENT)
   add_device_suite(opencl.kernel_suite opencl ${SLUICE_SPIRV_OPENCL_ENVIRONMENT})

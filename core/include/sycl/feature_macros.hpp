@@ -8,7 +8,7 @@
 #define SYCL_FEATURE_SET_FULL 1
 
 // The section tells sluice-c++ that a function which is only declared will have device code at link time.
-#if defined(__SYCL_DEVICE_ONLY__)
+#if defined(__SLUICE_OFFLOAD__) || defined(__SLUICE_TBB__)
 #undef SYCL_EXTERNAL
 #define SYCL_EXTERNAL [[clang::sycl_external]] __attribute__((section("sycl_external")))
 #elif !defined(SYCL_EXTERNAL)

@@ -66,19 +66,36 @@ class group : public detail::group_copies<group<Dimensions>> {
 
   template <typename WorkItemFunction>
   void parallel_for_work_item(const WorkItemFunction& function) const {
+#if defined(__SLUICE_VECTOR_CODE__)
+    visit_tile(function, id_type(), local_range_, local_range_);
+#else
     detail::walk_indices<false>(local_range_, 0, local_range_.size(), [&](const id_type& local, std::size_t) {
       visit_work_item(function, local, local_range_, local);
       return true;
     });
+#endif
   }
 
   template <typename WorkItemFunction>
   void parallel_for_work_item(range_type logical_range, const WorkItemFunction& function) const {
+#if defined(__SLUICE_VECTOR_CODE__)
+    // Logical work-items that share a physical one, and so its private memory, must not share a vector.
+    const range_type tiles = (logical_range + local_range_ - 1) / local_range_;
+    id_type tile;
+    for (std::size_t left = tiles.size(); left != 0; --left, detail::next_index(tile, tiles)) {
+      const id_type corner = tile * id_type(local_range_);
+      range_type size = local_range_;
+      for (int d = 0; d != Dimensions; ++d)
+        size[d] = logical_range[d] - corner[d] < size[d] ? logical_range[d] - corner[d] : size[d];
+      visit_tile(function, corner, size, logical_range);
+    }
+#else
     detail::walk_indices<false>(
         logical_range, 0, logical_range.size(), [&](const id_type& local, std::size_t) {
           visit_work_item(function, local, logical_range, local % id_type(local_range_));
           return true;
         });
+#endif
   }
 
   friend bool operator==(const group& a, const group& b) noexcept {
@@ -114,6 +131,18 @@ class group : public detail::group_copies<group<Dimensions>> {
         factory::make<plain_item>(logical, logical_range), factory::make<plain_item>(physical, local_range_));
     function(work_item);
   }
+
+#if defined(__SLUICE_VECTOR_CODE__)
+  template <typename WorkItemFunction>
+  void visit_tile(const WorkItemFunction& function, const id_type& corner, const range_type& size,
+                  const range_type& logical_range) const {
+    detail::for_each_work_item(size, id_type(), function,
+                               [*this, corner, logical_range](const WorkItemFunction& own) {
+                                 const auto physical = detail::on_axes<id_type>(__sluice_local_id);
+                                 visit_work_item(own, corner + physical, logical_range, physical);
+                               });
+  }
+#endif
 
   id_type group_id_;
   range_type group_range_;

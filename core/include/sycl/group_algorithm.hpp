@@ -20,11 +20,11 @@ using if_sub_group = std::enable_if_t<std::is_same_v<Group, sub_group>, int>;
 template <typename Pointer>
 using pointee_t = std::remove_cv_t<std::remove_reference_t<decltype(*std::declval<Pointer>())>>;
 
-/// How many of a group's work-items share the elements of a joint algorithm. On the host, where they would
+/// How many of a group's work-items share the elements of a joint algorithm. On fibers, where they would
 /// only take turns, the leader walks the elements alone.
 template <typename Group>
 std::size_t joint_workers([[maybe_unused]] const Group& g) {
-#if defined(__SYCL_DEVICE_ONLY__)
+#if defined(__SLUICE_OFFLOAD__) || defined(__SLUICE_VECTOR_CODE__)
   if constexpr (!std::is_same_v<Group, sub_group>) {
     if (place_of(g).synchronized == nullptr) return 1;
   }

@@ -9,8 +9,8 @@
 
 #include <sycl/detail/type_traits.hpp>
 
-#if (defined(__SYCL_DEVICE_ONLY__) && defined(__NVPTX__)) || \
-    (!defined(__SYCL_DEVICE_ONLY__) && defined(__F16C__) && defined(__FLT16_MANT_DIG__))
+#if (defined(__SLUICE_OFFLOAD__) && defined(__NVPTX__)) || \
+    (!defined(__SLUICE_OFFLOAD__) && defined(__F16C__) && defined(__FLT16_MANT_DIG__))
 #define SLUICE_HARDWARE_HALF
 #endif
 

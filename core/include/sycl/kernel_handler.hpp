@@ -75,6 +75,8 @@ const void* find_specialization(const specialization_values* values, const void*
 /// The same for a kernel's values, which never change: the compiler may move the call out of loops.
 [[gnu::const]] const void* find_bound_specialization(const specialization_values* values, const void* id,
                                                      const void* fallback) noexcept;
+[[gnu::const]] const void* find_bound_specialization(const specialization_values* values, std::uint64_t key,
+                                                     const void* fallback) noexcept;
 
 template <auto& SpecName>
 specialization_t<SpecName> read_specialization(const specialization_values* values) {
@@ -117,7 +119,7 @@ class kernel_handler {
   detail::specialization_t<SpecName> get_specialization_constant() const {
     using value_type = detail::specialization_t<SpecName>;
     const value_type& fallback = detail::specialization_access::default_of(SpecName);
-#ifdef __SYCL_DEVICE_ONLY__
+#ifdef __SLUICE_OFFLOAD__
     // Without loops: PoCL takes exponential time over a kernel that has many.
     const std::uint64_t key = detail::specialization_key<SpecName>();
     int offset = -1;
@@ -132,6 +134,10 @@ class kernel_handler {
       if (slot[0] == key) __builtin_memcpy(static_cast<void*>(&value), table + slot[1], sizeof(value));
     }
     return value;
+#elif defined(__SLUICE_TBB__)
+    // This pass has its own copy of a constant, at another address.
+    return *static_cast<const value_type*>(detail::find_bound_specialization(
+        block_->host_values, detail::specialization_key<SpecName>(), &fallback));
 #else
     static_cast<void>(&detail::specialization_is_read<SpecName>);
     return *static_cast<const value_type*>(

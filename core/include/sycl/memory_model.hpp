@@ -1,6 +1,6 @@
 #pragma once
 
-#if defined(__SYCL_DEVICE_ONLY__) && !defined(__NVPTX__)
+#if defined(__SLUICE_OFFLOAD__) && !defined(__NVPTX__)
 void __spirv_MemoryBarrier(int scope, int semantics);  // NOLINT(bugprone-reserved-identifier)
 #endif
 
@@ -50,7 +50,7 @@ constexpr int spirv_semantics(memory_order order) noexcept {
 
 inline void atomic_fence(memory_order order, [[maybe_unused]] memory_scope scope) noexcept {
   if (order == memory_order::relaxed) return;
-#if !defined(__SYCL_DEVICE_ONLY__)
+#if !defined(__SLUICE_OFFLOAD__)
   __atomic_thread_fence(detail::builtin_order(order));
 #elif defined(__NVPTX__)
   if (scope == memory_scope::system) {

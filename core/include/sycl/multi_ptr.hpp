@@ -113,7 +113,7 @@ class multi_ptr {
   constexpr operator pointer() const noexcept { return address_; }
 
   void prefetch([[maybe_unused]] std::size_t num_elements) const noexcept {
-#ifndef __SYCL_DEVICE_ONLY__
+#ifndef __SLUICE_OFFLOAD__
     // The hardware's prefetcher follows on from the first line.
     if (num_elements > 0) __builtin_prefetch(address_);
 #endif
@@ -163,7 +163,7 @@ multi_ptr(local_accessor<T, Dimensions>) -> multi_ptr<T, addrspace_local, access
 /// Null when `pointer` is known to lie in another address space, which only CUDA devices can tell.
 template <access::address_space Space, access::decorated DecorateAddress, typename ElementType>
 multi_ptr<ElementType, Space, DecorateAddress> address_space_cast(ElementType* pointer) noexcept {
-#if defined(__SYCL_DEVICE_ONLY__) && defined(__NVPTX__)
+#if defined(__SLUICE_OFFLOAD__) && defined(__NVPTX__)
   if (Space == addrspace_global && !__nvvm_isspacep_global(pointer)) return nullptr;
   if (Space == addrspace_local && !__nvvm_isspacep_shared(pointer)) return nullptr;
   if (Space == addrspace_private && !__nvvm_isspacep_local(pointer)) return nullptr;

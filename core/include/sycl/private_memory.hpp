@@ -15,7 +15,7 @@ class private_memory {
   private_memory(const private_memory&) = delete;
   private_memory& operator=(const private_memory&) = delete;
 
-#if defined(__SYCL_DEVICE_ONLY__)
+#if defined(__SLUICE_OFFLOAD__)
   private_memory(const group<Dimensions>& g) : arena_(*g.arena_), restore_(arena_.next) {
     const std::size_t begin = (arena_.next + alignof(T) - 1) / alignof(T) * alignof(T);
     arena_.next = begin + g.get_local_linear_range() * sizeof(element);
@@ -38,7 +38,7 @@ class private_memory {
     T value;
   };
 
-#if defined(__SYCL_DEVICE_ONLY__)
+#if defined(__SLUICE_OFFLOAD__)
   detail::private_arena& arena_;
   std::size_t restore_;
 #endif

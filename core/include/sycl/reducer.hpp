@@ -31,6 +31,9 @@ struct certain {
 
 struct no_identity {};
 
+/// Who combines into a reducer's partial result while it lives.
+enum class partial_owner { one_work_item, all_lanes };
+
 /// How a reduction's values are combined.
 template <typename T, typename Operation, bool HasIdentity>
 struct combiner {
@@ -70,13 +73,19 @@ class reducer {
 
   template <int D = Dimensions, std::enable_if_t<D == 0, int> = 0>
   reducer& combine(const T& partial) {
+#if defined(__SLUICE_VECTOR_CODE__)
+    if (owner_ == detail::partial_owner::all_lanes) {
+      detail::in_turn([&how = combiner_, sum = partial_, partial] { sum->add(partial, how.operation); });
+      return *this;
+    }
+#endif
     partial_->add(partial, combiner_.operation);
     return *this;
   }
 
   template <int D = Dimensions, std::enable_if_t<(D > 0), int> = 0>
   reducer<T, BinaryOperation, 0, HasIdentity> operator[](std::size_t index) {
-    return {combiner_, partial_ + index};
+    return {combiner_, partial_ + index, owner_};
   }
 
   template <bool Known = HasIdentity, std::enable_if_t<Known, int> = 0>
@@ -112,11 +121,13 @@ class reducer {
   template <typename, typename, int, bool>
   friend class reducer;
 
-  reducer(const combiner& how, typename combiner::partial* partial) noexcept
-      : combiner_(how), partial_(partial) {}
+  reducer(const combiner& how, typename combiner::partial* partial,
+          detail::partial_owner owner = detail::partial_owner::one_work_item) noexcept
+      : combiner_(how), partial_(partial), owner_(owner) {}
 
   const combiner& combiner_;
   typename combiner::partial* partial_;
+  detail::partial_owner owner_;
 };
 
 }  // namespace sycl

@@ -7,7 +7,7 @@
 
 namespace sycl {
 
-/// A warp on CUDA, the driver's sub-group on SPIR-V devices, and one work-item on the TBB device.
+/// A warp on CUDA, the driver's sub-group on SPIR-V devices, and a vector on the TBB device.
 class sub_group {
  public:
   using id_type = id<1>;

@@ -66,15 +66,17 @@ std::set<TargetId> parse_targets(std::string_view list, std::string& cuda_archit
   std::set<TargetId> targets;
   std::istringstream names{std::string(list)};
   for (std::string name; std::getline(names, name, ',');) {
+    if (name == "none") continue;
+    targets.insert(TargetId::tbb);
     if (matches(name, "nvptx64 nvptx64-* nvidia_gpu_sm_*")) {
       targets.insert(TargetId::ptx);
       if (name.starts_with("nvidia")) cuda_architecture = name.substr(name.find("sm_"));
     } else if (matches(name, "spir64 spir64-* spir64_gen* spir64_x86_64* spirv64* intel_gpu_*")) {
       targets.insert(TargetId::spirv);
-    } else if (!matches(name, "none native_cpu")) {
+    } else if (name != "native_cpu") {
       throw Failure(
           fmt::format("unknown SYCL target '{}'; the targets are spir64, nvptx64-nvidia-cuda, "
-                      "nvidia_gpu_sm_<n> and none",
+                      "nvidia_gpu_sm_<n>, native_cpu and none",
                       name));
     }
   }

@@ -7,6 +7,7 @@
 #include <sstream>
 #include <utility>
 
+#include "tools/compiler/driver/device_conditionals.hpp"
 #include "tools/compiler/driver/source_rewriting.hpp"
 
 namespace sluice::compiler {
@@ -58,16 +59,33 @@ Arguments without_preprocessing(const Arguments& options) {
   return kept + Arguments{"-undef"};
 }
 
-/// `list` has a header's name on each line.
-bool any_header_mentions_sycl_attribute(const fs::path& list) {
+/// clang writes a backslash before each backslash and quote of a header's name.
+std::string unescaped(std::string_view name) {
+  std::string plain;
+  for (std::size_t i = 0; i < name.size(); ++i)
+    plain += name[i] == '\\' && i + 1 < name.size() ? name[++i] : name[i];
+  return plain;
+}
+
+/// Whether the text of any header passes the test. `list` has a header's name on each line.
+bool any_header(const fs::path& list, bool (*test)(std::string_view text)) {
   std::set<std::string> seen;
   std::istringstream lines(read_file(list));
   for (std::string header; std::getline(lines, header);) {
     if (header.find("/include/c++/") != std::string::npos || !seen.insert(header).second) continue;
-    // clang escapes some characters of a name.
-    if (!fs::is_regular_file(header) || mentions_sycl_attribute(read_file(header))) return true;
+    if (test(read_file(unescaped(header)))) return true;
   }
   return false;
+}
+
+std::string first_error(const std::string& log) {
+  std::istringstream lines(log);
+  std::string line;
+  while (std::getline(lines, line) && line.find("error: ") == std::string::npos) {
+  }
+  // Editors and build tools take any line with that word for a failure.
+  if (const std::size_t word = line.find("error: "); word != std::string::npos) line.erase(word, 7);
+  return line;
 }
 
 /// What is embedded, and what one process hands to another.
@@ -130,18 +148,32 @@ void Driver::compile(Argument source, const Arguments& output_options) {
         kernel_lists[id] = temporary_.file(".kernels");
         options.push_back("-fplugin-arg-sluice-match=" + kernel_lists[id].string());
       }
-      const DeviceCode code = for_each_target(targets_.chosen(), [&](Target& target) {
+      DeviceCode code = for_each_target(targets_.chosen(), [&](Target& target) {
         return target.compile(device_ir(source, target, kernel_lists.at(target.id())));
       });
       dump(code.images, source.words[0]);
       options.insert(options.end(), {"-Xclang", "-fsycl-is-host"});
-      if (!code.images.empty() || !code.attributes.empty()) {
+      const std::vector<fs::path> host_code = take_host_code(code.images);
+      for (const fs::path& bitcode : host_code)
+        options.insert(options.end(),
+                       {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", bitcode, "-DSLUICE_HOST_CODE"});
+      if (!host_code.empty() || !code.images.empty() || !code.attributes.empty()) {
         const std::uint64_t id = sycl::detail::hash_bytes(encode_code(code, 0));
         options.push_back("-DSLUICE_DEVICE_CODE=" + string_literal(encode_code(code, id)));
       }
     }
   }
   call(toolchain_.clang, options + source.spelled());
+}
+
+std::vector<fs::path> Driver::take_host_code(Images& images) {
+  std::vector<fs::path> files;
+  std::erase_if(images, [&](const code_image& image) {
+    if (image.target != TargetId::tbb || image.stage != image_stage::ready) return false;
+    write_file(files.emplace_back(temporary_.file(".bc")), image.content);
+    return true;
+  });
+  return files;
 }
 
 bool Driver::uses_sycl(const Argument& source) {
@@ -156,42 +188,59 @@ bool Driver::uses_sycl(const Argument& source) {
 }
 
 std::string Driver::device_ir(const Argument& source, const Target& target, const fs::path& kernel_list) {
-  // As text: a vtable brings host code along, for which clang writes bitcode that cannot be read back.
-  const fs::path ir = temporary_.file(".ll");
   Arguments options =
       target.device_pass() + sycl_options() +
       Arguments{toolchain_.plugin_option(), "-fplugin-arg-sluice-write=" + kernel_list.string()};
   // After clang's name and before the user's options, which may overrule them.
   const Arguments lenient = lenient_options();
   options.insert(options.begin() + 1, lenient.begin(), lenient.end());
+
+  DevicePass pass = run_device_pass(source, options);
+  if (target.id() == TargetId::tbb && (!pass.ir || knows_only_ptx_and_spirv(read_file(source.words[0])) ||
+                                       any_header(pass.headers, knows_only_ptx_and_spirv))) {
+    // The host's branches are right for this device too.
+    const std::string reason = pass.ir ? "has branches for PTX and SPIR-V alone"
+                                       : "does not compile for it: " + first_error(read_file(pass.log));
+    pass = run_device_pass(source, options + Arguments{"-U__SYCL_DEVICE_ONLY__"});
+    if (pass.ir && asks_for_remarks(command_.options)) {
+      fmt::print(stderr,
+                 "{}: remark: the TBB device runs the host's branches, because the device-only code {} "
+                 "[-Rpass=sluice]\n",
+                 source.words[0], reason);
+    }
+  }
+  if (pass.ir) return std::move(*pass.ir);
+  fmt::print(stderr, "{}", read_file(pass.log));
+  throw Failure("");
+}
+
+Driver::DevicePass Driver::run_device_pass(const Argument& source, const Arguments& options) {
+  // As text: a vtable brings host code along, for which clang writes bitcode that cannot be read back.
+  const fs::path ir = temporary_.file(".ll");
   const Arguments output{"-S", "-emit-llvm", "-o", ir};
-  const fs::path log = temporary_.file(".log");
-  const auto give_up = [&] {
-    fmt::print(stderr, "{}", read_file(log));
-    throw Failure("");
-  };
+  DevicePass failed{std::nullopt, temporary_.file(".log"), temporary_.file(".list")};
+  const auto succeeded = [&] { return DevicePass{read_file(ir), failed.log, failed.headers}; };
+  const fs::path& log = failed.log;
+  const Arguments listing{"-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file",
+                          "-Xclang", failed.headers};
 
   // Most files need no rewriting, and take one run of clang, which also tells what they include.
   bool compiled = false;
   if (!mentions_sycl_attribute(read_file(source.words[0]) +
                                quote(source_options(command_.options).words()))) {
-    const fs::path headers = temporary_.file(".list");
-    const Arguments listing{"-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang",
-                            headers};
     compiled = compiler::run(options + listing + source.spelled() + output, log);
-    if (!compiled && read_file(log).find("SYCL_EXTERNAL") == std::string::npos) give_up();
-    if (compiled && !any_header_mentions_sycl_attribute(headers)) return read_file(ir);
+    if (!compiled && read_file(log).find("SYCL_EXTERNAL") == std::string::npos) return failed;
+    if (compiled && !any_header(failed.headers, mentions_sycl_attribute)) return succeeded();
   }
 
   // Not named .ii, for which clang would make no device pass.
   const fs::path text = temporary_.file(".cpp");
-  if (!compiler::run(options + source.spelled() + Arguments{"-E", "-o", text}, log)) give_up();
+  if (!compiler::run(options + listing + source.spelled() + Arguments{"-E", "-o", text}, log)) return failed;
   const std::string preprocessed = read_file(text);
   const std::string annotated = with_annotations(preprocessed);
-  if (compiled && annotated == preprocessed) return read_file(ir);
+  if (compiled && annotated == preprocessed) return succeeded();
   write_file(text, with_external_marks_first(annotated));
-  if (!compiler::run(without_preprocessing(options) + Arguments{text} + output, log)) give_up();
-  return read_file(ir);
+  return compiler::run(without_preprocessing(options) + Arguments{text} + output, log) ? succeeded() : failed;
 }
 
 DeviceCode Driver::for_each_target(const std::set<TargetId>& targets,
@@ -277,14 +326,15 @@ void Driver::link() {
   call(program, arguments + runtime);
   if (!is_final || !fs::is_regular_file(output)) return;
   try {
-    if (const auto object = link_device_code(output)) call(program, Arguments{*object} + arguments + runtime);
+    if (const Arguments objects = link_device_code(output); !objects.empty())
+      call(program, objects + arguments + runtime);
   } catch (const Failure&) {
     fs::remove(output);
     throw;
   }
 }
 
-std::optional<fs::path> Driver::link_device_code(const fs::path& linked) {
+Arguments Driver::link_device_code(const fs::path& linked) {
   // Only the linker knows which members of which archives it takes, so its result is what is searched.
   const std::vector<device_unit> units = units_in(read_file(linked));
   const auto contents = [](const device_unit& unit, TargetId target, image_stage stage) {
@@ -295,6 +345,12 @@ std::optional<fs::path> Driver::link_device_code(const fs::path& linked) {
     return found;
   };
 
+  Arguments objects;
+  const auto add_object = [&](const fs::path& source, const Arguments& options) {
+    objects.push_back(temporary_.file(".o"));
+    call(toolchain_.clang,
+         options + sycl_options() + Arguments{"-c", "-fPIC", "-w", source, "-o", objects.back()});
+  };
   std::string registrations;
   for (const device_unit& unit : units) {
     std::set<TargetId> waiting;
@@ -302,7 +358,7 @@ std::optional<fs::path> Driver::link_device_code(const fs::path& linked) {
       if (image.stage == image_stage::unlinked_kernels) waiting.insert(image.target);
     }
     if (waiting.empty()) continue;
-    const DeviceCode completed = for_each_target(waiting, [&](Target& target) {
+    DeviceCode completed = for_each_target(waiting, [&](Target& target) {
       std::vector<std::string_view> functions;
       for (const device_unit& other : units) {
         std::ranges::copy(contents(other, target.id(), image_stage::external_functions),
@@ -315,20 +371,21 @@ std::optional<fs::path> Driver::link_device_code(const fs::path& linked) {
       return made;
     });
     dump(completed.images, fmt::format("{}.{:x}", linked.string(), unit.id));
+    for (const fs::path& bitcode : take_host_code(completed.images))
+      add_object(bitcode, Arguments{"-O2"} + command_.options.only("-fsanitize*").words());
     const std::string code = encode_code(completed, unit.id);
     registrations +=
         fmt::format("  sycl::detail::register_linked_code({}, {});\n", string_literal(code), code.size());
   }
-  if (registrations.empty()) return std::nullopt;
+  if (registrations.empty()) return objects;
 
   const fs::path source = temporary_.file(".cpp");
-  fs::path object = temporary_.file(".o");
   write_file(source,
              "#include <sycl/detail/kernel_launch.hpp>\n[[gnu::constructor(101)]] static void "
              "sluice_device_code() {\n" +
                  registrations + "}\n");
-  call(toolchain_.clang, sycl_options() + Arguments{"-c", "-fPIC", "-w", source, "-o", object});
-  return object;
+  add_object(source, {});
+  return objects;
 }
 
 }  // namespace sluice::compiler

@@ -11,10 +11,12 @@ constexpr const char* usage = R"(usage: sluice-c++ [options] files...
 
 Compiles and links SYCL programs for every device. It takes clang's options (clang++-22 --help), and:
 
-  -fsycl-targets=LIST   spir64 (OpenCL, Level Zero), nvptx64-nvidia-cuda or nvidia_gpu_sm_<n> (CUDA), or none.
+  -fsycl-targets=LIST   spir64 (OpenCL, Level Zero), nvptx64-nvidia-cuda or nvidia_gpu_sm_<n> (CUDA), or
+                        native_cpu. Each includes vector code for the TBB device; with none, it uses fibers.
                         Without it: SLUICE_TARGETS, or else all that this machine has the tools for.
   --offload-arch=sm_<n> The oldest NVIDIA GPU to run on (sm_70).
   --cuda-path=FOLDER    The CUDA toolkit.
+  -Rpass=sluice         Say how each kernel was compiled for the TBB device.
   --instead-of COMPILER As the first option: stand in for a project's compiler, which still does the linking.
 
 DPC++'s other -fsycl options are accepted and have no effect.

@@ -29,6 +29,7 @@ Arguments OffloadTarget::bare_compiler() const {
   return Arguments{compilation_.clang, "-fsycl", "-fsycl-device-only",
                    "--offload-targets=" + description_.triple, "-nogpulib", "-O2", "-Xclang",
                    "-disable-llvm-passes", "-w", "-Qunused-arguments", "-fcomplex-arithmetic=improved",
+                   "-D__SLUICE_OFFLOAD__",
                    // The first makes libraries take this for CUDA C++; the second is anybody's name.
                    "-U__CUDA_ARCH__", "-USPIRV"} +
          description_.clang_options;

@@ -13,7 +13,7 @@
 // loads and stores into plain ones. So on devices each access is relaxed, and fences around it give the
 // order.
 
-#if defined(__SYCL_DEVICE_ONLY__) && !defined(__NVPTX__)
+#if defined(__SLUICE_OFFLOAD__) && !defined(__NVPTX__)
 #define SLUICE_DECLARE_ATOMICS(T)                                  \
   T __spirv_AtomicLoad(const T*, int scope, int semantics);        \
   void __spirv_AtomicStore(T*, int scope, int semantics, T value); \
@@ -46,7 +46,7 @@ constexpr memory_order write_part(memory_order order) noexcept {
 /// Gives its order to the access made during its life.
 class ordering {
  public:
-#ifdef __SYCL_DEVICE_ONLY__
+#ifdef __SLUICE_OFFLOAD__
   ordering(memory_order order, memory_scope scope) noexcept : order_(order), scope_(scope) {
     atomic_fence(write_part(order_), scope_);
   }
@@ -67,7 +67,7 @@ class ordering {
 
  private:
   memory_order order_;
-#ifdef __SYCL_DEVICE_ONLY__
+#ifdef __SLUICE_OFFLOAD__
   memory_scope scope_;
 #endif
 };
@@ -111,7 +111,7 @@ bool compare_exchange(T* object, T& expected, T desired, memory_order success, m
   const auto comparator = seen;
   seen = SLUICE_SPIRV_ATOMIC(CompareExchange, object, scope, 0, 0, bits, comparator);
   const bool exchanged = seen == comparator;
-#elif defined(__SYCL_DEVICE_ONLY__)
+#elif defined(__SLUICE_OFFLOAD__)
   const bool exchanged =
       SLUICE_ATOMIC(ordered, compare_exchange_n, bits_at(object), &seen, bits, false, __ATOMIC_RELAXED);
 #else
@@ -131,7 +131,7 @@ T update(T* object, Change change, memory_order order, memory_scope scope) noexc
   return seen;
 }
 
-#if defined(__SYCL_DEVICE_ONLY__) && defined(__NVPTX__)
+#if defined(__SLUICE_OFFLOAD__) && defined(__NVPTX__)
 template <typename T>
 T add_in_system_scope(T* object, T operand) noexcept {
   T old;
@@ -153,7 +153,11 @@ inline constexpr bool adds_floats = true;
 /// Whether the compiler's read-modify-write builtins are atomic in the scope. Its compare-and-swap always is.
 constexpr bool builtins_reach(memory_scope scope) noexcept { return scope != memory_scope::system; }
 #else
+#if defined(__SLUICE_VECTOR_CODE__)
+inline constexpr bool adds_floats = true;
+#else
 inline constexpr bool adds_floats = false;
+#endif
 constexpr bool builtins_reach(memory_scope) noexcept { return true; }
 #endif
 
@@ -190,7 +194,7 @@ constexpr T negated(T value) noexcept {
 
 template <operation Op, typename T>
 T fetch(T* object, T operand, memory_order order, memory_scope scope) noexcept {
-#if defined(__SYCL_DEVICE_ONLY__) && defined(__NVPTX__)
+#if defined(__SLUICE_OFFLOAD__) && defined(__NVPTX__)
   if constexpr (Op == operation::plus && sizeof(T) >= 4) {
     if (!builtins_reach(scope)) {
       const ordering ordered(order, scope);
@@ -205,7 +209,7 @@ T fetch(T* object, T operand, memory_order order, memory_scope scope) noexcept {
       if constexpr (Op == operation::bit_and) return SLUICE_ATOMIC(ordered, fetch_and, object, operand);
       if constexpr (Op == operation::bit_or) return SLUICE_ATOMIC(ordered, fetch_or, object, operand);
       if constexpr (Op == operation::bit_xor) return SLUICE_ATOMIC(ordered, fetch_xor, object, operand);
-#ifdef __SYCL_DEVICE_ONLY__
+#ifdef __SLUICE_OFFLOAD__
       if constexpr (Op == operation::minimum) return SLUICE_ATOMIC(ordered, fetch_min, object, operand);
       if constexpr (Op == operation::maximum) return SLUICE_ATOMIC(ordered, fetch_max, object, operand);
 #endif
@@ -223,7 +227,7 @@ T fetch(T* object, T operand, memory_order order, memory_scope scope) noexcept {
 
 template <operation Op, typename T>
 T fetch_in_local_memory(T* object, T operand, memory_order order, memory_scope scope) noexcept {
-#ifdef __SYCL_DEVICE_ONLY__
+#if defined(__SLUICE_OFFLOAD__) || defined(__SLUICE_VECTOR_CODE__)
   return fetch<Op>(object, operand, order,
                    scope < memory_scope::work_group ? scope : memory_scope::work_group);
 #else

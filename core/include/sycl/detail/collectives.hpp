@@ -20,6 +20,12 @@ struct scan_result {
 /// The `value` of work-item `source`, which may differ from caller to caller.
 template <typename T>
 T broadcast(const sub_group_place& place, T value, std::size_t source) {
+#if defined(__SLUICE_VECTOR_CODE__)
+  if constexpr (sizeof(T) == 8) {
+    return __builtin_bit_cast(
+        T, __sluice_shuffle_64(__builtin_bit_cast(std::uint64_t, value), static_cast<std::uint32_t>(source)));
+  }
+#endif
   std::uint32_t words[(sizeof(T) + 3) / 4] = {};
   __builtin_memcpy(words, &value, sizeof(T));
   for (std::uint32_t& word : words) word = shuffle_word(place, word, static_cast<std::uint32_t>(source));
@@ -29,7 +35,14 @@ T broadcast(const sub_group_place& place, T value, std::size_t source) {
 
 template <typename T, typename Operation>
 scan_result<T> scan(const sub_group_place& place, T value, const Operation& operation) {
+#if defined(__SLUICE_VECTOR_CODE__)
+  // Unrolled before the number of lanes is chosen, so that each shuffle is a constant one.
+#pragma unroll
+  for (std::uint32_t distance = 1; distance < most_lanes; distance *= 2) {
+    if (distance >= place.max_size) continue;
+#else
   for (std::uint32_t distance = 1; distance < place.max_size; distance *= 2) {
+#endif
     const bool has_partner = place.lane >= distance;
     const T earlier = detail::broadcast(place, value, has_partner ? place.lane - distance : 0);
     if (has_partner) value = static_cast<T>(operation(earlier, value));
@@ -38,7 +51,7 @@ scan_result<T> scan(const sub_group_place& place, T value, const Operation& oper
           detail::broadcast(place, value, place.size - 1)};
 }
 
-#if !defined(__SYCL_DEVICE_ONLY__)
+#if !defined(__SLUICE_OFFLOAD__) && !defined(__SLUICE_VECTOR_CODE__)
 
 // The work-items of a group take their turns in order, so one barrier is enough.
 
@@ -74,7 +87,36 @@ T broadcast(const work_item_place& place, const T& value, std::size_t source) {
   return result;
 }
 
-#if defined(__NVPTX__)
+#if defined(__SLUICE_VECTOR_CODE__)
+
+/// Scans within each vector. The vectors take their turns in order, and hand a running total on.
+template <typename T, typename Operation>
+scan_result<T> scan(const work_item_place& place, const T& value, const Operation& operation) {
+  if (place.synchronized == nullptr) return {value, value};
+  const std::uint32_t lane = __sluice_lane();
+  scan_result<T> own =
+      detail::scan(sub_group_place{0, 1, lane, __sluice_active_lanes(), __sluice_lanes()}, value, operation);
+  using aliasing_word [[gnu::may_alias]] = std::uint32_t;
+  constexpr std::size_t word_count = (sizeof(T) + 3) / 4;
+  void* const running = static_local_memory<word_count * 4>();
+  if (__sluice_shuffle_32(static_cast<std::uint32_t>(place.item), 0) != 0) {
+    // As volatile, since the compiler takes a plain load to give the same to every vector.
+    std::uint32_t words[word_count];
+    for (std::size_t i = 0; i != word_count; ++i)
+      words[i] = static_cast<const volatile aliasing_word*>(running)[i];
+    T earlier = value;
+    __builtin_memcpy(static_cast<void*>(&earlier), words, sizeof(T));
+    own = {lane == 0 ? earlier : static_cast<T>(operation(earlier, own.before)),
+           static_cast<T>(operation(earlier, own.total))};
+  }
+  __builtin_memcpy(running, &own.total, sizeof(T));
+  work_group_barrier(place, memory_scope::work_group);
+  __builtin_memcpy(static_cast<void*>(&own.total), running, sizeof(T));
+  work_group_barrier(place, memory_scope::work_group);
+  return own;
+}
+
+#elif defined(__NVPTX__)
 
 /// Scans within each warp, and then the warps' totals.
 template <typename T, typename Operation>

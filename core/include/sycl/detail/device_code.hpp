@@ -9,10 +9,10 @@
 /// The format in which sluice-c++ embeds device code, shared by it and the runtime.
 namespace sycl::detail {
 
-enum class device_target : std::uint64_t { ptx, spirv };
+enum class device_target : std::uint64_t { ptx, spirv, tbb };
 
 enum class image_stage : std::uint64_t {
-  /// PTX text or a SPIR-V module.
+  /// PTX text or a SPIR-V module. The TBB device's is compiled into the object, and not embedded.
   ready,
   /// Bitcode of kernels that call SYCL_EXTERNAL functions of other translation units.
   unlinked_kernels,

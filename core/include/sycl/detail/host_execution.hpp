@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include <sycl/detail/kernel_launch.hpp>
 
@@ -47,6 +48,17 @@ extern __thread std::byte* host_local_memory __attribute__((tls_model("initial-e
 /// work-items after `item` to fibers, and the caller must then end the group with finish_work_group.
 void suspend_work_item(std::size_t group, std::size_t item);
 void finish_work_group();
+
+/// Of the running work-group.
+extern __thread std::uint32_t host_sub_group_size __attribute__((tls_model("initial-exec")));
+
+/// Moves the work-items after `item` to fibers, as suspend_work_item does, but returns at once.
+void join_sub_group(std::size_t group, std::size_t item);
+/// Returns when every unfinished work-item of the sub-group has called it, with the `word` of that in `lane`.
+std::uint32_t suspend_in_sub_group(std::uint32_t word, std::uint32_t lane) noexcept;
+
+/// Where vector code keeps what the work-items of the running group need after a barrier.
+void* work_group_frames(std::size_t bytes, std::size_t alignment);
 
 /// The same for as long as a work-item runs, and different for all others that have begun and not ended.
 const void* running_work_item() noexcept;

@@ -53,6 +53,14 @@ struct host_launch<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
     }
   }
 
+  static void run(const host_job& job, [[maybe_unused]] void* partials, host_span span) {
+    local_kernel<Kernel> kernel = closure_of(job).kernel;
+    walk(kernel, job.shape, span,
+         typename Reductions::template host_accumulator<lanes>(
+             slot_at<Index>(closure_of(job)), slot_at<Index>(*static_cast<partials_type*>(partials)),
+             span.end - span.begin)...);
+  }
+
  private:
   static const closure_type& closure_of(const host_job& job) {
     return *static_cast<const closure_type*>(job.closure);
@@ -78,14 +86,6 @@ struct host_launch<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
   static void run_items(const host_job& job, void* partials, host_span span) { run(job, partials, span); }
   SLUICE_KERNEL_LOOPS("version-loops-for-strides")
   static void run_groups(const host_job& job, void* partials, host_span span) { run(job, partials, span); }
-
-  static void run(const host_job& job, [[maybe_unused]] void* partials, host_span span) {
-    local_kernel<Kernel> kernel = closure_of(job).kernel;
-    walk(kernel, job.shape, span,
-         typename Reductions::template host_accumulator<lanes>(
-             slot_at<Index>(closure_of(job)), slot_at<Index>(*static_cast<partials_type*>(partials)),
-             span.end - span.begin)...);
-  }
 
   template <typename... Accumulators>
   static void walk(const Kernel& kernel, const launch_shape& shape, host_span span, Accumulators&&... sums) {

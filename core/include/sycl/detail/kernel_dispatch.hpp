@@ -10,8 +10,16 @@
 #include <sycl/detail/kernel_symbol.hpp>
 #include <sycl/nd_range.hpp>
 
-#if defined(__SYCL_DEVICE_ONLY__)
+#if defined(__SLUICE_OFFLOAD__)
 #include <sycl/detail/device_launch.hpp>
+#elif defined(__SLUICE_TBB__)
+#include <sycl/detail/vector_launch.hpp>
+#endif
+
+#if defined(SLUICE_HOST_CODE)
+/// sluice-c++ adds it to this translation unit.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" [[gnu::visibility("hidden")]] const sycl::detail::host_code_table __sluice_host_code;
 #endif
 
 /// Turns a kernel and its range into one call of `handler.ext_sluice_set_kernel(type, closure, shape)`.
@@ -22,6 +30,11 @@ class unnamed_kernel;
 #if defined(SLUICE_DEVICE_CODE)
 /// What sluice-c++ made of this translation unit. Its link step looks for the bytes in the linked file.
 [[gnu::used, gnu::retain]] static const char unit_device_code[] = SLUICE_DEVICE_CODE;
+#if defined(SLUICE_HOST_CODE)
+static constexpr const host_code_table* unit_host_code = &__sluice_host_code;
+#else
+static constexpr const host_code_table* unit_host_code = nullptr;
+#endif
 #endif
 
 template <typename Name, typename Closure>
@@ -34,13 +47,17 @@ struct kernel_record {
   [[gnu::init_priority(101)]] static inline const kernel_registration registration{type};
 #if defined(SLUICE_DEVICE_CODE)
   [[gnu::init_priority(101)]] static inline const device_kernel_registration device_registration{
-      type, __builtin_sycl_unique_stable_name(device_symbol<Name, Closure>), unit_device_code,
-      sizeof(unit_device_code), Closure::reduction_bytes};
+      type,
+      __builtin_sycl_unique_stable_name(device_symbol<Name, Closure>),
+      unit_device_code,
+      sizeof(unit_device_code),
+      Closure::reduction_bytes,
+      unit_host_code};
 #endif
 
   static const kernel_type& get() noexcept {
     static_cast<void>(&registration);
-#if defined(__SYCL_DEVICE_ONLY__)
+#if defined(__SLUICE_OFFLOAD__) || defined(__SLUICE_TBB__)
     static_cast<void>(&device_entry<device_symbol<Name, Closure>, Closure>);
 #elif defined(SLUICE_DEVICE_CODE)
     static_cast<void>(&device_registration);

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include <sycl/detail/host_code.hpp>
+
 /// What the kernel language hands to the runtime for one launch of a C++ kernel.
 namespace sycl::detail {
 
@@ -64,6 +66,11 @@ class kernel_registration {
 class device_kernel_registration {
  public:
   /// `unit` is the code of the kernel's translation unit: see <sycl/detail/device_code.hpp>.
+  /// `host_code` is null if it has none for the TBB device.
+  device_kernel_registration(const kernel_type& kernel, const char* symbol, const char* unit,
+                             std::size_t unit_bytes, std::size_t reduction_bytes,
+                             const host_code_table* host_code) noexcept;
+  /// What objects call that were compiled before the TBB device was a target. Their sub-groups are of one.
   device_kernel_registration(const kernel_type& kernel, const char* symbol, const char* unit,
                              std::size_t unit_bytes, std::size_t reduction_bytes) noexcept;
   device_kernel_registration(const device_kernel_registration&) = delete;

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <sycl/detail/type_traits.hpp>
+#include <sycl/detail/vector_builtins.hpp>
 
 // Every call into a target's math library passes through this file: libm, libdevice, or SPIR-V's OpenCL.std.
 // For what only some of them have, derived_math.hpp holds templates, which yield to the overloads here.
@@ -49,7 +50,7 @@
   inline R name parameters noexcept { return call; }     \
   }
 
-#if !defined(__SYCL_DEVICE_ONLY__)
+#if !defined(__SLUICE_OFFLOAD__)
 
 #define SLUICE_LIBM(T, R, name, parameters, arguments) \
   SLUICE_FORWARD(math, R, name, parameters, ::SLUICE_SUFFIXED_##T(name) arguments)
@@ -66,6 +67,9 @@ inline double lgamma(double x) noexcept {
   return ::lgamma_r(x, &sign);
 }
 inline float lgamma(float x) noexcept { return static_cast<float>(lgamma(double{x})); }
+#if defined(__SLUICE_VECTOR_CODE__)
+inline float rsqrt(float x) noexcept { return __sluice_rsqrt(x); }
+#endif
 }  // namespace sycl::detail::math
 
 #elif defined(__NVPTX__)
@@ -127,7 +131,7 @@ SLUICE_IMPORT(math, __spirv_ocl_u_mul_hi, std::uint64_t, high_product, (std::uin
 
 namespace sycl::detail::math {
 
-#if !defined(__SYCL_DEVICE_ONLY__) || defined(__NVPTX__)
+#if !defined(__SLUICE_OFFLOAD__) || defined(__NVPTX__)
 constexpr std::uint64_t high_product(std::uint64_t x, std::uint64_t y) noexcept {
   return static_cast<std::uint64_t>(static_cast<__uint128_t>(x) * y >> 64);
 }

@@ -55,11 +55,17 @@ struct stream_record {
 
 /// Differs between work-items that run at the same time.
 inline std::uint64_t work_item_identity() noexcept {
-#ifdef __SYCL_DEVICE_ONLY__
+#ifdef __SLUICE_OFFLOAD__
   const std::uint64_t item =
       (local_id_on(2) * local_size_on(1) + local_id_on(1)) * local_size_on(0) + local_id_on(0);
   const std::uint64_t group = group_id_on(0) ^ group_id_on(1) << 18 ^ group_id_on(2) << 32;
   return group << 13 ^ item;
+#elif defined(__SLUICE_VECTOR_CODE__)
+  // Threads' addresses differ by more than a page.
+  const std::uint64_t item =
+      (__sluice_local_id(2) * __sluice_local_size(1) + __sluice_local_id(1)) * __sluice_local_size(0) +
+      __sluice_local_id(0);
+  return reinterpret_cast<std::uintptr_t>(running_work_item()) >> 12 << 16 | item;
 #else
   return reinterpret_cast<std::uintptr_t>(running_work_item());
 #endif

@@ -4,15 +4,16 @@
 #include <cstdint>
 
 #include <sycl/detail/host_execution.hpp>
+#include <sycl/detail/vector_builtins.hpp>
 #include <sycl/memory_model.hpp>
 
-// Every work-item builtin passes through this header, which has a branch for the host, PTX and SPIR-V.
-// Axes are the driver's: 0 varies fastest.
+// Every work-item builtin passes through this header, which has a branch for vector code, fibers, PTX and
+// SPIR-V. Axes are the driver's: 0 varies fastest.
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
-#if defined(__SYCL_DEVICE_ONLY__) && defined(__NVPTX__)
+#if defined(__SLUICE_OFFLOAD__) && defined(__NVPTX__)
 extern "C" __attribute__((address_space(3), aligned(128))) char __sluice_dynamic_shared[];
-#elif defined(__SYCL_DEVICE_ONLY__)
+#elif defined(__SLUICE_OFFLOAD__)
 std::size_t __spirv_BuiltInGlobalInvocationId(int axis);
 std::size_t __spirv_BuiltInLocalInvocationId(int axis);
 std::size_t __spirv_BuiltInWorkgroupId(int axis);
@@ -49,7 +50,40 @@ struct sub_group_place {
   std::uint32_t max_size;
 };
 
-#if !defined(__SYCL_DEVICE_ONLY__)
+#if defined(__SLUICE_VECTOR_CODE__)
+
+inline std::byte* local_memory_base() noexcept { return __sluice_local_memory(); }
+
+inline void work_group_barrier(const work_item_place& place, memory_scope scope) noexcept {
+  if (scope > memory_scope::work_group) atomic_fence(memory_order::acq_rel, scope);
+  if (place.synchronized != nullptr) __sluice_barrier();
+}
+
+inline sub_group_place this_sub_group(const work_item_place& place) noexcept {
+  const std::uint32_t size = __sluice_sub_group_size();
+  // By way of the first lane, so that the compiler sees that all lanes agree.
+  const std::uint32_t first = __sluice_shuffle_32(static_cast<std::uint32_t>(place.item), 0);
+  return {first / size, (static_cast<std::uint32_t>(place.group_size) + size - 1) / size, __sluice_lane(),
+          __sluice_active_lanes(), size};
+}
+
+inline void sub_group_barrier(const sub_group_place&, memory_scope scope) noexcept {
+  if (scope > memory_scope::work_group) atomic_fence(memory_order::acq_rel, scope);
+  __sluice_sub_group_barrier();
+}
+
+inline std::uint32_t shuffle_word(const sub_group_place&, std::uint32_t word, std::uint32_t lane) noexcept {
+  return __sluice_shuffle_32(word, lane);
+}
+
+/// Uninitialized memory of the work-group, shared by every use of the same `Bytes`.
+template <std::size_t Bytes>
+void* static_local_memory() noexcept {
+  alignas(128) static __thread char bytes[Bytes];
+  return bytes;
+}
+
+#elif !defined(__SLUICE_OFFLOAD__)
 
 inline std::byte* local_memory_base() noexcept { return host_local_memory; }
 
@@ -61,17 +95,25 @@ __attribute__((always_inline)) inline void work_group_barrier(const work_item_pl
   suspend_work_item(place.group, place.item);
 }
 
-// A sub-group is one work-item.
-inline sub_group_place this_sub_group(const work_item_place& place) noexcept {
-  return {static_cast<std::uint32_t>(place.item), static_cast<std::uint32_t>(place.group_size), 0, 1, 1};
+inline sub_group_place this_sub_group(const work_item_place& place) {
+  const std::uint32_t size = host_sub_group_size;
+  const auto item = static_cast<std::uint32_t>(place.item);
+  const auto items = static_cast<std::uint32_t>(place.group_size);
+  if (size == 1) return {item, items, 0, 1, 1};
+  *place.synchronized = true;
+  join_sub_group(place.group, place.item);
+  const std::uint32_t from_here = items - item / size * size;
+  return {item / size, (items + size - 1) / size, item % size, from_here < size ? from_here : size, size};
 }
 
-inline void sub_group_barrier(const sub_group_place&, memory_scope scope) noexcept {
+inline std::uint32_t shuffle_word(const sub_group_place& place, std::uint32_t word,
+                                  std::uint32_t lane) noexcept {
+  return place.size == 1 ? word : suspend_in_sub_group(word, lane);
+}
+
+inline void sub_group_barrier(const sub_group_place& place, memory_scope scope) noexcept {
   if (scope > memory_scope::work_group) atomic_fence(memory_order::acq_rel, scope);
-}
-
-inline std::uint32_t shuffle_word(const sub_group_place&, std::uint32_t word, std::uint32_t) noexcept {
-  return word;
+  shuffle_word(place, 0, 0);
 }
 
 #elif defined(__NVPTX__)
@@ -149,7 +191,7 @@ inline std::uint32_t shuffle_word(const sub_group_place&, std::uint32_t word, st
 
 #endif
 
-#if defined(__SYCL_DEVICE_ONLY__)
+#if defined(__SLUICE_OFFLOAD__)
 /// Uninitialized local memory, shared by every use of the same `Bytes` in a kernel.
 template <std::size_t Bytes>
 void* static_local_memory() noexcept {

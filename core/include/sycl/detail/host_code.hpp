@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// The form in which sluice-c++ hands the runtime its code for the TBB device.
+namespace sycl::detail {
+
+struct host_job;
+struct host_span;
+
+inline constexpr std::uint32_t host_sub_group_sizes[] = {1, 8, 16, 32};
+/// For a kernel of sluice-c++'s that asks for no size. Other compilers' kernels have sub-groups of one.
+inline constexpr std::uint32_t default_sub_group_size = 16;
+
+/// When a variant of a kernel may run.
+struct host_code_traits {
+  /// The processor must have vector registers this wide.
+  std::uint32_t vector_bits = 0;
+  /// How many work-items it runs at once.
+  std::uint32_t lanes = 1;
+  /// Launches with shorter rows are left to a later variant.
+  std::uint32_t shortest_row = 0;
+  /// Not zero if global ids must be below 2^31.
+  std::uint32_t needs_small_ids = 0;
+};
+
+/// One variant of a kernel.
+struct host_code {
+  /// As on other devices.
+  const char* symbol;
+  /// Stands in for `host_job::run`.
+  void (*run)(const host_job* job, void* partials, const host_span* span);
+  host_code_traits traits;
+};
+
+/// A translation unit's variants, sorted by symbol. Each kernel's best comes first.
+struct host_code_table {
+  const host_code* rows;
+  std::size_t count;
+  /// What the link step made of the kernels that call SYCL_EXTERNAL functions of other files; or null.
+  const host_code_table* linked;
+};
+
+inline constexpr char host_code_symbol[] = "__sluice_host_code";
+
+}  // namespace sycl::detail
