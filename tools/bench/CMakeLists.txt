@@ -24,6 +24,10 @@ endforeach()
 sluice_add_benchmark(overhead-offload overhead.cpp)
 add_sycl_to_target(TARGET bench-overhead-offload)
 
+sluice_add_benchmark(kernels kernels.cpp)
+add_sycl_to_target(TARGET bench-kernels)
+target_compile_options(bench-kernels PRIVATE -O2)
+
 sluice_add_benchmark(pipeline pipeline.cpp Sluice::sycl TBB::tbb)
 sluice_add_benchmark(tbb peers/tbb.cpp TBB::tbb)
 
@@ -63,10 +67,14 @@ if(DPCPP_COMPILER)
   cmake_path(GET DPCPP_COMPILER PARENT_PATH dpcpp_prefix)
   cmake_path(GET dpcpp_prefix PARENT_PATH dpcpp_prefix)
   configure_file(with-dpcpp.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/with-dpcpp @ONLY)
-  foreach(program overhead tasks)
+  foreach(program overhead tasks kernels)
+    set(level -O3)
+    if(program STREQUAL kernels)
+      set(level -O2)
+    endif()
     set(output ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${program}-dpcpp)
     add_custom_command(OUTPUT ${output} DEPENDS ${program}.cpp DEPFILE ${program}-dpcpp.d VERBATIM
-      COMMAND ${DPCPP_COMPILER} -fsycl -O3 -fp-model=precise -MD -MT ${output} -MF ${program}-dpcpp.d
+      COMMAND ${DPCPP_COMPILER} -fsycl ${level} -fp-model=precise -MD -MT ${output} -MF ${program}-dpcpp.d
               ${CMAKE_CURRENT_SOURCE_DIR}/${program}.cpp -o ${output})
     add_custom_target(bench-${program}-dpcpp DEPENDS ${output})
     add_dependencies(benchmarks bench-${program}-dpcpp)

@@ -15,7 +15,7 @@ import sys
 from pathlib import Path
 
 import chart
-from suites import MICROSECOND_CASES, SUITES
+from suites import KERNEL_CASES, MICROSECOND_CASES, SUITES
 
 RESULTS_VERSION = 1
 RATE_UNITS = ("GB/s", "GFLOP/s")
@@ -96,11 +96,12 @@ def print_row(result):
 
 
 def print_summary(results):
-    medians = [statistics.median(ratios) for result in results
-               if result["case"] in MICROSECOND_CASES and (ratios := speedups(result, "DPC++"))]
-    if medians:
-        print(f"Against DPC++, {len(medians)} cases in us: geometric mean {figure(statistics.geometric_mean(medians))}x,"
-              f" lowest {figure(min(medians))}x")
+    for cases, unit in ((MICROSECOND_CASES, "us"), (KERNEL_CASES, "ms")):
+        medians = [statistics.median(ratios) for result in results
+                   if result["case"] in cases and result["unit"] == unit and (ratios := speedups(result, "DPC++"))]
+        if medians:
+            print(f"Against DPC++, {len(medians)} cases in {unit}: geometric mean"
+                  f" {figure(statistics.geometric_mean(medians))}x, lowest {figure(min(medians))}x")
     for name, why in dict.fromkeys(item for result in results for item in result["absent"].items()):
         print(f"Left out: {name} ({why})")
 

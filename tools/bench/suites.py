@@ -20,6 +20,8 @@ class Row:
 
 MICROSECOND_CASES = """chain independent wavefront readers usm_in_order usm_events round_trip host_task_chain
     kernel_host_ping_pong host_accessor blocked_backlog buffer_churn threads""".split()
+KERNEL_CASES = """tiled_matmul tree_reduction group_scan sub_group_softmax transpose tiled_nbody local_histogram
+    bitonic_sort option_prices mandelbrot guarded_stencil hierarchical_blur""".split()
 
 
 def on_tbb(program, case):
@@ -58,6 +60,8 @@ SUITES = {
         Row(on_tbb("load", "submit_8_threads"), {"1 thread": on_tbb("load", "submit_1_thread")}),
         Row(on_tbb("pipeline", "pipeline"), {"TBB": on_tbb("pipeline", "pipeline_tbb")}),
         Row(on_tbb("pipeline", "pipeline_two_arenas"), {"TBB": on_tbb("pipeline", "pipeline_tbb")})]),
+    "kernels": ("kernels written for GPUs, as vector code on the TBB device, against DPC++", [
+        Row(on_tbb("kernels", case), dpcpp("kernels", case)) for case in KERNEL_CASES]),
     "load": ("ten million commands, a backlog of a million, and replay", [
         Row(on_tbb("load", "peak_memory"), {}),
         Row(on_tbb("load", "backlog_memory"), {}),
