@@ -11,7 +11,7 @@ find_package(Threads REQUIRED)
 find_package(TBB 2021.5 REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(fmt REQUIRED)
-find_package(Boost REQUIRED CONFIG COMPONENTS context)
+find_package(Boost REQUIRED CONFIG)
 
 # The runtime is one library; each layer adds its sources to it.
 add_library(sluice SHARED)
@@ -24,7 +24,12 @@ target_compile_options(sluice PRIVATE -fno-semantic-interposition -ftls-model=in
 # nodelete: the runtime's threads outlive a dlclose of the library that brought it in.
 target_link_options(sluice PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 target_link_libraries(sluice PUBLIC Threads::Threads
-  PRIVATE TBB::tbb spdlog::spdlog Boost::context ${CMAKE_DL_LIBS})
+  PRIVATE TBB::tbb spdlog::spdlog Boost::headers ${CMAKE_DL_LIBS})
+# On x86-64 the runtime switches fibers itself.
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  find_package(Boost REQUIRED CONFIG COMPONENTS context)
+  target_link_libraries(sluice PRIVATE Boost::context)
+endif()
 # g++ 12 imagines overruns in the moves of boost::container::small_vector when it optimizes.
 target_compile_options(sluice PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread -Wno-array-bounds>)
 # An arena's core type and threads per core are a preview in older releases of TBB, whose library has them.
