@@ -4,7 +4,7 @@
 
 namespace sluice::backend {
 
-/// A stack of SLUICE_WORK_ITEM_STACK bytes above a guard. Pages take memory only once they are touched.
+/// A stack of SLUICE_WORK_ITEM_STACK bytes above a wide gap. Pages take memory only once they are touched.
 class FiberStack {
  public:
   /// Stacks of neighbouring `index` start in different cache sets. Throws Fault::out_of_memory.
@@ -20,7 +20,7 @@ class FiberStack {
  private:
   std::byte* mapping_;
   std::byte* top_;
-  bool splits_mapping_ = false;
+  bool splits_mapping_;
 };
 
 }  // namespace sluice::backend
