@@ -1,48 +1,40 @@
-// Building a command and looking at it. Its life after arm() is in cascade.cpp.
 #include "graph/command.hpp"
 
 #include <algorithm>
-#include <mutex>
-#include <ranges>
 
-#include "graph/cascade.hpp"
+#include "graph/diagnosis.hpp"
 #include "graph/flow_node.hpp"
-#include "graph/lane.hpp"
 #include "graph/lane_set.hpp"
 #include "graph/node_pool.hpp"
-#include "support/thread_number.hpp"
+#include "graph/worklist.hpp"
+#include "support/prefetch.hpp"
+#include "support/thread_pool.hpp"
 
 namespace sluice::graph {
 namespace {
 
 /// More room than this is not kept for the next command.
 constexpr std::size_t kept_room_bytes = 1024;
-constexpr std::size_t kept_edges = 16;
 
 std::atomic<std::uint64_t> last_id{0};
-
-template <class Edges>
-void clear_and_trim(Edges& edges) {
-  edges.clear();
-  if (edges.capacity() <= kept_edges) return;
-  std::destroy_at(&edges);
-  std::construct_at(&edges);
-}
 
 }  // namespace
 
 [[gnu::flatten]] CommandRef Command::create(CommandKind kind, SourceLocation where, Origin* origin) {
-  Command& command = NodePool::take();
-  command.references_.store(static_cast<std::uint64_t>(Interest::watching), std::memory_order_relaxed);
+  const auto [taken, next] = take_node();
+  // A worker had that one last, and a submission's time is long enough to get it back.
+  if (next) prefetch_for_writing(next->room_.get(), next->room_bytes_);
+  Command& command = taken;
+  command.references_.store(CommandRef::weight, std::memory_order_relaxed);
   command.pending_.store(1, std::memory_order_relaxed);
   command.phase_.store(Phase::waiting, std::memory_order_relaxed);
+  command.question_expected_.store(false, std::memory_order_relaxed);
+  command.needed_by_.store(0, std::memory_order_relaxed);
   command.route_ = Route::in_place;
   command.outcome_ = Outcome::succeeded;
-  command.executor_ = nullptr;
+  command.graph_ = nullptr;
   command.kind_ = kind;
-  command.profiled_ = false;
-  command.wanted_ = false;
-  command.recorded_ = false;
+  command.profiled_ = command.watched_ = command.recorded_ = false;
   command.epoch_ = current_epoch();
   command.id_ = {};
   command.where_ = where;
@@ -53,21 +45,19 @@ void clear_and_trim(Edges& edges) {
 Command::~Command() = default;
 
 [[gnu::noinline]] void Command::recycle() {
+  SLUICE_ASSERT(predecessors_.empty() && !holds_);
   if (work_) std::exchange(work_, nullptr)->~Work();
   failure_.reset();
   origin_.reset();
   if (extras_) {
-    // A marker must go before the lane that keeps its context alive.
-    extras_->marker.reset();
-    *extras_ = {};
+    std::destroy_at(extras_.get());
+    std::construct_at(extras_.get());
   }
-  clear_and_trim(successors_);
-  clear_and_trim(predecessors_);
   if (room_bytes_ > kept_room_bytes) {
     room_.reset();
     room_bytes_ = 0;
   }
-  NodePool::give_back(*this);
+  give_back_node(*this);
 }
 
 void* Command::reserve(std::size_t bytes, std::size_t alignment) {
@@ -86,22 +76,21 @@ Command::Extras& Command::extras() {
   return *extras_;
 }
 
-void Command::run_on(Executor& executor) {
-  route_ = Route::worker;
-  executor_ = &executor;
-  submitter_ = static_cast<std::uint16_t>(thread_number());
+void Command::run_on(ArenaGraph& graph) {
+  route_ = Route::arena;
+  graph_ = &graph;
 }
 
 void Command::run_on(std::shared_ptr<LaneSet> lanes, Traffic traffic) {
   route_ = Route::device;
-  extras().context = &lanes->context();
-  extras_->traffic = traffic;
-  extras_->lanes = std::move(lanes);
+  extras().launch.context = &lanes->context();
+  launch().traffic = traffic;
+  launch().lanes = std::move(lanes);
 }
 
 void Command::hold() {
   route_ = Route::held;
-  holds_.store(2, std::memory_order_relaxed);
+  holders_.store(2, std::memory_order_relaxed);
 }
 
 void Command::enable_profiling() {
@@ -147,9 +136,11 @@ void Command::announce() {
   if (predecessor.succeeded()) return;
 
   const bool one_context = route_ == Route::device && predecessor.route_ == Route::device &&
-                           extras_->context == predecessor.extras_->context;
+                           launch().context == predecessor.launch().context;
   connect(predecessor, one_context ? Port::begun : Port::ended,
           {CommandRef(predecessor), reason.memory, reason.cause, reason.mode, on_failure});
+  if (predecessor.route_ == Route::held || predecessor.has_holds_.load(std::memory_order_relaxed))
+    inherit_holds(predecessor);
 }
 
 void Command::listen_to(Command& predecessor, Port port) {
@@ -158,65 +149,79 @@ void Command::listen_to(Command& predecessor, Port port) {
 }
 
 void Command::connect(Command& predecessor, Port port, Predecessor edge) {
-  if (!executor_) executor_ = predecessor.executor_;
+  SLUICE_ASSERT(phase() == Phase::waiting && !recorded_ && !predecessor.recorded_);
   {
     const std::lock_guard lock(lock_);
     predecessors_.push_back(std::move(edge));
   }
   pending_.fetch_add(1, std::memory_order_relaxed);
-  make_flow_edge(predecessor, port, *this);
+  make_edge(predecessor, port, *this);
   if (port == Port::ended && route_ != Route::held) predecessor.watch();
 }
 
-bool Command::add_successor(Command& successor, Port port) {
+// A backlog behind one hold shares one list.
+[[gnu::noinline]] void Command::inherit_holds(Command& predecessor) {
+  std::unique_lock theirs(predecessor.lock_);
+  Holds holds = predecessor.holds_;
+  theirs.unlock();
+  if (predecessor.route_ == Route::held || (holds_ && holds != holds_)) {
+    std::vector<NodeRef> all = holds_ahead();
+    const auto add = [&](Command& hold) {
+      if (!hold.ended() && std::ranges::find(all, &hold, &NodeRef::get) == all.end()) all.emplace_back(hold);
+    };
+    for (const NodeRef& hold : predecessor.holds_ahead()) add(*hold);
+    if (predecessor.route_ == Route::held) add(predecessor);
+    if (all.size() > most_holds_known) all.erase(all.begin(), all.end() - most_holds_known);
+    holds = std::make_shared<const std::vector<NodeRef>>(std::move(all));
+  }
   const std::lock_guard lock(lock_);
-  if (reached(port)) return false;
-  successors_.emplace_back(successor, port);
-  return true;
+  holds_.swap(holds);
+  has_holds_.store(true, std::memory_order_relaxed);
 }
 
-Command* Command::first_successor() {
+std::vector<NodeRef> Command::holds_ahead() {
+  std::vector<NodeRef> holds;
   const std::lock_guard lock(lock_);
-  return successors_.empty() ? nullptr : &successors_.front().command();
+  if (holds_) std::ranges::remove_copy_if(*holds_, std::back_inserter(holds), &Command::ended, &NodeRef::get);
+  return holds;
 }
 
-// Another thread wrote the next links, and a call of the driver is long enough to fetch them.
-void Command::prefetch_device_chain() {
-  Command* next = first_successor();
-  if (!next) return;
-  next->prefetch_room();
-  next->prefetch_extras();
-  if (const Command* after_next = next->first_successor()) after_next->prefetch_all();
-}
-
-void Command::arm(PassiveRef command) {
-  Cascade cascade;
-  cascade.signal(*command.detach());
-  cascade.drain();
+[[gnu::flatten]] void Command::arm(NodeRef command) {
+  const Worklist ready;
+  signal(*command.detach());
 }
 
 void Command::release_hold() {
+  SLUICE_ASSERT(route_ == Route::held && !ended());
   if (phase() == Phase::waiting) {
     for (const Predecessor& edge : predecessors()) edge.command->watch();
   }
-  if (holds_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
-  Cascade cascade;
-  end(cascade);
-  cascade.drain();
+  const Worklist ready;
+  drop_hold();
+}
+
+void Command::drop_hold() {
+  if (holders_.fetch_sub(1, std::memory_order_acq_rel) == 1) end();
+}
+
+bool Command::poll() {
+  if (route_ == Route::device && phase() == Phase::begun) lane()->poll(launch().ticket);
+  if (phase() == Phase::ready) ThreadPool::instance().retry();
+  return ended();
 }
 
 void Command::watch() {
   if (route_ != Route::device) return;
   {
     const std::lock_guard lock(lock_);
-    if (std::exchange(wanted_, true) || phase() != Phase::begun) return;
+    if (std::exchange(watched_, true) || phase() != Phase::begun) return;
   }
-  extras_->lane->watch(extras_->ticket);
+  lane()->watch(launch().ticket);
 }
 
-bool Command::poll() {
-  if (route_ == Route::device && phase() == Phase::begun) extras_->lane->poll(extras_->ticket);
-  return ended();
+bool Command::is_of_interest() const {
+  return references_.load(std::memory_order_relaxed) % NodeRef::weight != 0 ||
+         question_expected_.load(std::memory_order_relaxed);
 }
 
 std::shared_ptr<backend::Marker> Command::marker() { return lane() ? lane()->marker_of(*this) : nullptr; }
@@ -232,7 +237,7 @@ Description Command::describe() {
 
 Predecessors Command::predecessors() {
   const std::lock_guard lock(lock_);
-  return phase() == Phase::waiting ? predecessors_ : Predecessors();
+  return phase() < Phase::running ? predecessors_ : Predecessors();
 }
 
 unsigned Command::holder() {
@@ -240,19 +245,121 @@ unsigned Command::holder() {
   return route_ == Route::held && phase() == Phase::begun && work_ ? work_->holder() : 0;
 }
 
-bool Command::leads_to(const Command& target) {
-  // Nothing downstream of a command that has not run can end, so the pointers stay valid.
-  constexpr std::size_t budget = 32;
-  Command* found[budget] = {this};
-  for (std::size_t next = 0, count = 1; next < count; ++next) {
-    const std::lock_guard lock(found[next]->lock_);
-    for (const Successor& successor : found[next]->successors_) {
-      if (&successor.command() == &target) return true;
-      if (count == budget) break;
-      found[count++] = &successor.command();
-    }
+bool Command::mark_needed(std::uint64_t wait) {
+  for (std::uint64_t known = needed_by_.load(std::memory_order_relaxed); known < wait;) {
+    if (needed_by_.compare_exchange_weak(known, wait, std::memory_order_relaxed)) return true;
   }
   return false;
+}
+
+void Command::prefetch() const { prefetch_node(*this, &id_); }
+
+void Command::inherit_failures() {
+  for (const Predecessor& edge : predecessors_) {
+    if (failure_) return;
+    // One that is still on its device has not failed yet, and may be doing so on another thread.
+    if (edge.on_failure == OnFailure::run || !edge.command->ended() || !edge.command->failure_) continue;
+    const FailureRef& cause = edge.command->failure_;
+    if (!cause->acknowledged_by(epoch_)) return fail(cause, Outcome::skipped);
+    // The program knew when it submitted this command, so skipping it is news of its own.
+    if (edge.on_failure == OnFailure::skip)
+      fail(new Failure(cause->error(), cause->culprit()), Outcome::skipped);
+  }
+}
+
+[[gnu::noinline]] bool Command::wait_out_predecessors() {
+  SLUICE_ASSERT(failure_ && phase() < Phase::running);
+  const auto is_on_a_device = [](const Predecessor& edge) {
+    return edge.command->route_ == Route::device && !edge.command->ended();
+  };
+  if (std::ranges::none_of(predecessors_, is_on_a_device)) return false;
+  phase_.store(Phase::waiting, std::memory_order_relaxed);
+  pending_.store(1, std::memory_order_relaxed);
+  for (const Predecessor& edge : predecessors_) {
+    pending_.fetch_add(1, std::memory_order_relaxed);
+    make_edge(*edge.command, Port::ended, *this);
+    edge.command->watch();
+  }
+  signal(*this);
+  return true;
+}
+
+void Command::make_ready() {
+  SLUICE_ASSERT(phase() == Phase::waiting);
+  phase_.store(Phase::ready, std::memory_order_release);
+}
+
+void Command::prefetch_work() const {
+  if (work_) prefetch_for_reading(work_, std::min<std::size_t>(room_bytes_, kept_room_bytes / 2));
+}
+
+void Command::start() {
+  SLUICE_ASSERT(phase() == Phase::ready);
+  prefetch_work();
+  Holds holds;
+  {
+    const std::lock_guard lock(lock_);
+    phase_.store(Phase::running, std::memory_order_release);
+    if (has_holds_.load(std::memory_order_relaxed)) holds.swap(holds_);
+    has_holds_.store(false, std::memory_order_relaxed);
+    // The submitting thread wrote the next link of a chain last: fetch it while this one runs.
+    if (const Command* next = first_successor(*this)) next->prefetch();
+  }
+  clear_edges(predecessors_);  // Outside the lock, as it may free a queue's handler.
+  if (profiled_) extras_->profile.ran.start = now();
+  if (Observer* watcher = observer(); watcher && id_ != CommandId{}) watcher->command_began(id_);
+}
+
+void Command::run(backend::Stream* stream) {
+  SLUICE_ASSERT(phase() == Phase::running);
+  if (!work_ || failure_) return;
+  const Membership member(this);
+  try {
+    work_->run(stream);
+  } catch (const Mishap& mishap) {
+    origin_->mailbox().post(mishap);
+  } catch (...) {
+    fail(blame(std::current_exception()), Outcome::failed);
+  }
+}
+
+[[gnu::noinline]] FailureRef Command::blame(std::exception_ptr error) {
+  return new Failure(std::move(error), label_of(*this));
+}
+
+[[gnu::noinline]] void Command::fail(FailureRef failure, Outcome outcome) {
+  SLUICE_ASSERT(!ended());
+  if (failure_) return;
+  failure_ = std::move(failure);
+  outcome_ = outcome;
+  if (origin_) origin_->mailbox().post(failure_, outcome);
+}
+
+[[gnu::noinline]] void Command::begin() {
+  fire(*this, Port::begun);
+  if (route_ == Route::held) return drop_hold();
+  std::unique_lock lock(lock_);
+  if (!watched_) return;
+  lock.unlock();
+  lane()->watch(launch().ticket);
+}
+
+void Command::end() {
+  SLUICE_ASSERT(phase() == Phase::running || phase() == Phase::begun);
+  const NodeRef of_the_graph = NodeRef::adopt(this);
+  if (profiled_) extras_->profile.ran = launch().device_time.value_or(Interval{profile()->ran.start, now()});
+  std::unique_lock lock(lock_);
+  Work* work = std::exchange(work_, nullptr);
+  if (const Command* next = first_successor(*this); next && route_ == Route::arena) next->prefetch_work();
+  lock.unlock();
+  if (work) Worklist::destroy(*work, *this);
+  if (!ended()) report_end();
+}
+
+void Command::report_end() {
+  if (Observer* watcher = observer(); watcher && id_ != CommandId{})
+    watcher->command_ended(id_, outcome_, route_ == Route::device ? launch().device_time : std::nullopt);
+  fire(*this, Port::ended);
 }
 
 }  // namespace sluice::graph

@@ -18,13 +18,13 @@ struct Visit {
 
 /// Visits the unfinished ancestors of `leaves`, breadth first, until `stop` accepts the one at an index.
 template <class Stop>
-std::vector<Visit> walk_back(std::span<const PassiveRef> leaves, Stop&& stop) {
+std::vector<Visit> walk_back(std::span<const NodeRef> leaves, Stop&& stop) {
   std::vector<Visit> visits;
   std::unordered_set<const Command*> seen;
   const auto visit = [&](Command& command, std::size_t parent) {
     if (!command.ended() && seen.insert(&command).second) visits.push_back({CommandRef(command), parent});
   };
-  for (const PassiveRef& leaf : leaves) visit(*leaf, no_parent);
+  for (const NodeRef& leaf : leaves) visit(*leaf, no_parent);
   for (std::size_t index = 0; index < visits.size() && !stop(visits[index], index); ++index) {
     for (const Predecessor& edge : visits[index].command->predecessors()) visit(*edge.command, index);
   }
@@ -62,7 +62,7 @@ std::string Blockage::report() const {
   return text + "\nThe work runs once that accessor, with all its copies, is destroyed.";
 }
 
-std::optional<Blockage> find_blockage(std::span<const PassiveRef> awaited, std::optional<unsigned> holder) {
+std::optional<Blockage> find_blockage(std::span<const NodeRef> awaited, std::optional<unsigned> holder) {
   std::size_t found = no_parent;
   const std::vector<Visit> visits = walk_back(awaited, [&](const Visit& visit, std::size_t index) {
     // A host accessor that waits for its own grant is not in its own way.
@@ -76,20 +76,30 @@ std::optional<Blockage> find_blockage(std::span<const PassiveRef> awaited, std::
   return blockage;
 }
 
-Activity survey(std::span<const PassiveRef> leaves) {
+Activity survey(std::span<const NodeRef> leaves) {
   Activity activity;
   for (const Visit& visit : walk_back(leaves, [](const Visit&, std::size_t) { return false; })) {
     Command& command = *visit.command;
     if (command.poll()) continue;
     ++activity.unfinished;
+    if (&command == Command::current()) continue;
     const auto ended = [](const Predecessor& edge) { return edge.command->ended(); };
     if (command.route() == Route::held || !std::ranges::all_of(command.predecessors(), ended)) continue;
-    (command.route() == Route::own_thread ? activity.host_tasks : activity.computing) = true;
+    (command.route() == Route::pool ? activity.host_tasks : activity.computing) = true;
   }
   return activity;
 }
 
-void replay_unfinished(std::span<const PassiveRef> leaves, Observer& observer) {
+bool depends_on_calling_thread(std::span<const NodeRef> leaves) {
+  bool found = false;
+  walk_back(leaves, [&](const Visit& visit, std::size_t) {
+    found = visit.command.get() == Command::current();
+    return found;
+  });
+  return found;
+}
+
+void replay_unfinished(std::span<const NodeRef> leaves, Observer& observer) {
   std::vector<Visit> visits = walk_back(leaves, [](const Visit&, std::size_t) { return false; });
   std::erase_if(visits, [](const Visit& visit) { return visit.command->id() == CommandId{}; });
   std::ranges::sort(visits, {}, [](const Visit& visit) { return visit.command->id(); });
@@ -107,7 +117,7 @@ void replay_unfinished(std::span<const PassiveRef> leaves, Observer& observer) {
       if (edge.command->ended()) continue;
       observer.edge_created(edge.command->id(), command.id(), {edge.cause, edge.mode, edge.memory, {}});
     }
-    if (command.phase() != Phase::waiting) observer.command_began(command.id());
+    if (command.phase() >= Phase::running) observer.command_began(command.id());
   }
 }
 

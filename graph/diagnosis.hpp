@@ -23,19 +23,23 @@ struct Blockage {
 
 /// The shortest chain from a granted host accessor to one of `awaited`. With `holder`, only that thread's
 /// accessors count. Takes time in proportion to the commands that a wait would have to see run.
-std::optional<Blockage> find_blockage(std::span<const PassiveRef> awaited, std::optional<unsigned> holder);
+std::optional<Blockage> find_blockage(std::span<const NodeRef> awaited, std::optional<unsigned> holder);
 
 struct Activity {
   std::size_t unfinished = 0;
-  /// Some command is on a worker or a device, or about to be.
+  /// Some command is in an arena or on a device, or about to be.
   bool computing = false;
   bool host_tasks = false;
 };
 
-/// What the unfinished commands among `leaves`, or before them, are doing now.
-Activity survey(std::span<const PassiveRef> leaves);
+/// What the unfinished commands among `leaves`, or before them, are doing now. The one that the calling
+/// thread is in counts as doing nothing.
+Activity survey(std::span<const NodeRef> leaves);
+
+/// Whether the command that the calling thread is in is among `leaves`, or before them.
+bool depends_on_calling_thread(std::span<const NodeRef> leaves);
 
 /// Announces to `observer` every unfinished command among `leaves` or before them, and their edges.
-void replay_unfinished(std::span<const PassiveRef> leaves, Observer& observer);
+void replay_unfinished(std::span<const NodeRef> leaves, Observer& observer);
 
 }  // namespace sluice::graph

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
 #include <cstdint>
 #include <exception>
 #include <mutex>
 #include <string>
 #include <vector>
-
-#include "support/counted.hpp"
 
 namespace sluice::graph {
 
@@ -22,7 +22,7 @@ extern std::atomic<Epoch> epoch;
 inline Epoch current_epoch() { return detail::epoch.load(std::memory_order_acquire); }
 
 /// One error, shared by the command that met it and by every command that it stopped.
-class Failure : public Counted<Failure> {
+class Failure : public boost::intrusive_ref_counter<Failure> {
  public:
   /// `culprit` says which command failed, for messages.
   Failure(std::exception_ptr error, std::string culprit)

@@ -1,16 +1,15 @@
 // A stock continue_node will not do: it forgets that it fired, so a late edge is never signalled, and TBB
-// touches it after its successors have run, so it cannot be freed. Here the TBB tasks belong to an
-// executor's function_node, and a command is touched only by who holds a reference.
+// touches it after its successors have run, so it cannot be freed.
 #include "graph/flow_node.hpp"
 
 #include <oneapi/tbb/flow_graph.h>
 
-#include <mutex>
-#include <optional>
-
-#include "graph/cascade.hpp"
+#include "graph/arena_graph.hpp"
+#include "graph/worklist.hpp"
+#include "support/prefetch.hpp"
 
 namespace sluice::graph {
+namespace {
 
 namespace flow = tbb::flow;
 using Receiver = flow::receiver<flow::continue_msg>;
@@ -22,101 +21,101 @@ struct ReceiverProbe : Receiver {
 };
 using TaskPointer = decltype(std::declval<ReceiverProbe&>().try_put_task(flow::continue_msg{}));
 
-/// A command's place in the graph's list of nodes.
-class Membership final : public flow::graph_node {
+/// One of a FlowNode's ports. Its edges are guarded by the command's lock until it has fired.
+template <Port port>
+class Output : public Sender {
  public:
-  Membership(flow::graph& graph, std::optional<Membership>& slot) : graph_node(graph), slot_(slot) {}
-  flow::graph& graph() const { return my_graph; }
-  void cancel() { slot_.reset(); }
+  void broadcast() {
+    for (Receiver* successor : successors) successor->try_put({});
+    clear_edges(successors);
+  }
+
+  boost::container::small_vector<Receiver*, 2> successors;
 
  private:
-  void reset_node(flow::reset_flags) override {}
-
-  std::optional<Membership>& slot_;
+  bool register_successor(Receiver& successor) override;
+  bool remove_successor(Receiver&) override { return false; }
 };
 
-namespace {
-
-struct CommandGraph {
-  // A graph's default context would become the child of whichever task submitted first.
-  tbb::task_group_context context{tbb::task_group_context::isolated};
-  flow::graph graph{context};
-};
-
-// Guards the pointer, and keeps nodes from leaving the graph while it is being closed.
-std::mutex graph_mutex;
-CommandGraph* command_graph = nullptr;
-
-}  // namespace
-
-class FlowNode final : public Command, public Receiver {
+class FlowNode final : public Receiver,
+                       public Output<Port::ended>,
+                       public Command,
+                       public Output<Port::begun> {
  public:
   static FlowNode& of(Command& command) { return static_cast<FlowNode&>(command); }
 
-  /// One of the command's ports. Its successors are kept in the command.
-  class Output final : public Sender {
-   public:
-    Output(FlowNode& node, Port port) : node_(node), port_(port) {}
+  template <Port port>
+  Output<port>& output() {
+    return *this;
+  }
 
-   private:
-    bool register_successor(Receiver& receiver) override {
-      if (!node_.add_successor(static_cast<FlowNode&>(receiver), port_)) receiver.try_put({});
-      return true;
-    }
-    bool remove_successor(Receiver&) override { return false; }
+  /// False if the port has fired.
+  template <Port port>
+  bool add_successor(Receiver& successor) {
+    const std::lock_guard lock(lock_);
+    if (reached(port)) return false;
+    output<port>().successors.push_back(&successor);
+    return true;
+  }
 
-    FlowNode& node_;
-    Port port_;
-  };
-
-  std::optional<Membership> membership;
+  void fire(Port port) {
+    std::unique_lock lock(lock_);
+    // Another thread may see a device finish before the one that enqueued the command gets here.
+    const Phase before = phase();
+    SLUICE_ASSERT(before >= Phase::running && (before != Phase::ended || port == Port::begun));
+    if (before == Phase::ended) return;
+    phase_.store(port == Port::begun ? Phase::begun : Phase::ended, std::memory_order_release);
+    lock.unlock();
+    // Nothing follows a command on the arena route any sooner than its end.
+    if (before == Phase::running && route() != Route::arena) output<Port::begun>().broadcast();
+    if (port == Port::ended) output<Port::ended>().broadcast();
+  }
 
  private:
   TaskPointer try_put_task(const flow::continue_msg&) override {
-    if (pending_.fetch_sub(1, std::memory_order_acq_rel) == 1) Cascade::note_ready(*this);
-    return nullptr;  // No task for the caller, so try_put leaves this node alone from here on.
+    const std::uint32_t pending = pending_.fetch_sub(1, std::memory_order_acq_rel);
+    SLUICE_ASSERT(pending > 0);
+    if (pending == 1) Worklist::add(*this);
+    return nullptr;  // The task comes from the worklist, so try_put leaves this node alone from here on.
   }
-  flow::graph& graph_reference() const override { return membership.value().graph(); }
+  flow::graph& graph_reference() const override {
+    SLUICE_ASSERT(graph());
+    return graph()->flow_graph();
+  }
 };
 
-[[gnu::noinline]] Command& new_flow_node() { return *new FlowNode; }
-
-[[gnu::noinline]] void delete_flow_node(Command& command) {
-  const std::lock_guard lock(graph_mutex);
-  delete &FlowNode::of(command);
-}
-
-namespace {
-
-[[gnu::noinline]] void enter_graph(std::optional<Membership>& membership) {
-  const std::lock_guard lock(graph_mutex);
-  if (!command_graph) {
-    // A graph attaches to the current arena, which must not be one of the application's.
-    tbb::task_arena(1).execute([] { command_graph = new CommandGraph; });
-  }
-  membership.emplace(command_graph->graph, membership);
+template <Port port>
+bool Output<port>::register_successor(Receiver& successor) {
+  if (!static_cast<FlowNode&>(*this).add_successor<port>(successor)) successor.try_put({});
+  return true;
 }
 
 }  // namespace
 
-void attach_flow_node(Command& command) {
-  std::optional<Membership>& membership = FlowNode::of(command).membership;
-  if (!membership) enter_graph(membership);
+[[gnu::noinline]] Command& new_flow_node() { return *new FlowNode; }
+void delete_flow_node(Command& command) { delete &FlowNode::of(command); }
+
+void make_edge(Command& from, Port port, Command& to) {
+  FlowNode& node = FlowNode::of(from);
+  const bool early = port == Port::begun && from.route() != Route::arena;
+  flow::make_edge<flow::continue_msg>(
+      early ? static_cast<Sender&>(node.output<Port::begun>()) : node.output<Port::ended>(),
+      FlowNode::of(to));
 }
 
-void make_flow_edge(Command& from, Port port, Command& to) {
-  FlowNode::Output output(FlowNode::of(from), port);
-  flow::make_edge(static_cast<Sender&>(output), static_cast<Receiver&>(FlowNode::of(to)));
+void signal(Command& command) { FlowNode::of(command).try_put({}); }
+void fire(Command& command, Port port) { FlowNode::of(command).fire(port); }
+
+const Command* first_successor(Command& command) {
+  FlowNode& node = FlowNode::of(command);
+  const auto& successors = command.route() == Route::device ? node.output<Port::begun>().successors
+                                                            : node.output<Port::ended>().successors;
+  return successors.empty() ? nullptr : static_cast<FlowNode*>(successors.front());
 }
 
-[[gnu::flatten]] void signal_flow_node(Command& command) { FlowNode::of(command).try_put({}); }
-
-void close_flow_graph() {
-  const std::lock_guard lock(graph_mutex);
-  if (!command_graph) return;
-  flow::graph& graph = command_graph->graph;
-  while (graph.begin() != graph.end()) static_cast<Membership&>(*graph.begin()).cancel();
-  delete std::exchange(command_graph, nullptr);
+void prefetch_node(const Command& command, const void* end) {
+  const auto* start = reinterpret_cast<const char*>(static_cast<const FlowNode*>(&command));
+  prefetch_for_writing(start, static_cast<std::size_t>(static_cast<const char*>(end) - start));
 }
 
 }  // namespace sluice::graph

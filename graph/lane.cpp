@@ -1,16 +1,13 @@
 #include "graph/lane.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <thread>
 
-#include "graph/cascade.hpp"
-#include "graph/thread_pool.hpp"
+#include "graph/worklist.hpp"
+#include "support/thread_pool.hpp"
 
 namespace sluice::graph {
 namespace {
-
-/// A lane marks, and looks for what has ended, at least once in this many commands.
-constexpr Lane::Ticket housekeeping_interval = 64;
 
 template <class Call>
 std::exception_ptr error_of(Call&& call) {
@@ -26,71 +23,70 @@ std::exception_ptr error_of(Call&& call) {
 
 Lane::Lane(std::shared_ptr<backend::Context> context, std::unique_ptr<backend::Stream> stream,
            backend::StreamTiming timing)
-    : context_(std::move(context)), stream_(std::move(stream)), timing_(timing), depth_(stream_->depth()) {}
+    : context_(std::move(context)), stream_(std::move(stream)), timing_(timing), state_(stream_->depth()) {}
 
-bool Lane::might_block(const Command& command) const {
-  return full() || (command.work_ && command.work_->may_block(*stream_));
+bool Lane::is_idle() {
+  const std::lock_guard lock(lock_);
+  return state_.is_idle() && !stream_taken_;
 }
 
-void Lane::issue(Command& command, Cascade& cascade, Bursts bursts) {
-  const bool housekeeping = issued_.load() % housekeeping_interval == 0;
-  if (housekeeping || full()) advance_oldest(cascade);
-  // Once a thread of the pool has a burst, it keeps it for as long as the submitter stays ahead.
-  const bool burst = housekeeping && !waited_for_.exchange(false, std::memory_order_relaxed);
-  const bool defers = !cascade.free_to_block() && (might_block(command) || (burst && bursts == Bursts::pool));
-  {
-    const std::lock_guard lock(lock_);
-    const bool has_stream = take_stream();
-    if (!has_stream || defers) deferred_.push_back(&command);
-    if (!has_stream) return;
+bool Lane::ends_with(const Command& command) {
+  const std::lock_guard lock(lock_);
+  return command.launch().ticket == state_.issued();
+}
+
+void Lane::issue(Command& command, Bursts bursts) {
+  const bool blocks = may_block(command);
+  std::unique_lock lock(lock_);
+  if (state_.is_due_for_housekeeping() || state_.is_full()) {
+    lock.unlock();
+    for (auto oldest = oldest_checkpoint(); oldest && advance(*oldest, Patience::poll);)
+      oldest = oldest_checkpoint();
+    lock.lock();
   }
-  if (!defers) enqueue(command, cascade);
+  // Once a thread of the pool has a burst, it keeps it for as long as the submitter stays ahead.
+  const bool burst = state_.begins_burst() && bursts == Bursts::pool;
+  const bool defers = (blocks || burst || state_.is_full()) && !Worklist::is_free_to_block();
+  const bool has_stream = !std::exchange(stream_taken_, true);
+  if (!has_stream || defers) deferred_.push_back(&command);
+  lock.unlock();
+  if (!has_stream) return;
+  if (!defers) enqueue(command);
   return_stream();
-}
-
-bool Lane::take_stream() {
-  if (stream_taken_.load(std::memory_order_relaxed)) return false;
-  stream_taken_.store(true, std::memory_order_relaxed);
-  return true;
 }
 
 // Hands the stream to a thread of the pool if commands wait for it.
 void Lane::return_stream() {
   {
     const std::lock_guard lock(lock_);
-    if (deferred_.empty()) return stream_taken_.store(false, std::memory_order_relaxed);
+    SLUICE_ASSERT(stream_taken_);
+    stream_taken_ = !deferred_.empty();
+    if (!stream_taken_) return;
   }
-  ThreadPool::instance().post([lane = shared_from_this()] { lane->issue_deferred(); });
+  ThreadPool::instance().post({[lane = shared_from_this()] { lane->issue_deferred(); }, context_.get()});
 }
 
-// The caller has the stream.
 void Lane::issue_deferred() {
-  Cascade cascade(Cascade::MayBlock::yes);
-  std::unique_lock lock(lock_);
-  while (!deferred_.empty()) {
-    Command& command = *deferred_.front();
+  const Worklist ready(Worklist::MayBlock::yes);
+  // Dependents must not wait for a long line of transfers, nor run while this thread has the stream.
+  while (Worklist::is_empty()) {
+    std::unique_lock lock(lock_);
+    if (deferred_.empty()) break;
+    const NodeRef command(*deferred_.front());
     deferred_.pop_front();
     lock.unlock();
-    {
-      const PassiveRef alive(command);
-      enqueue(command, cascade);
-    }
-    lock.lock();
-    // Dependents must not wait for a long line of transfers, nor run while this thread has the stream.
-    if (!cascade.empty()) break;
+    enqueue(*command);
   }
-  lock.unlock();
   return_stream();
-  cascade.drain();
 }
 
 // Null unless it fails.
 FailureRef Lane::order_after_predecessors(Command& command) {
-  for (const Predecessor& edge : command.predecessors_) {
+  for (const Predecessor& edge : command.edges()) {
     Command& before = *edge.command;
     if (before.ended() || before.lane() == this) continue;
-    // It is known to have begun, on another lane of this context.
-    const std::optional<Checkpoint> checkpoint = before.lane()->checkpoint_covering(before.extras_->ticket);
+    SLUICE_ASSERT(before.reached(Port::begun) && before.launch().context == context_.get());
+    const std::optional<Checkpoint> checkpoint = before.lane()->checkpoint_covering(before.launch().ticket);
     if (!checkpoint) continue;
     if (checkpoint->error) {
       const std::lock_guard lock(before.lane()->lock_);
@@ -108,9 +104,11 @@ FailureRef Lane::failure_for(const std::exception_ptr& error, Command& culprit) 
   return last_failure_;
 }
 
-// The caller has the stream, and a reference to the command.
-void Lane::enqueue(Command& command, Cascade& cascade) {
-  const bool crosses_lanes = std::ranges::any_of(command.predecessors_, [&](const Predecessor& edge) {
+// The caller holds a reference to the command.
+void Lane::enqueue(Command& command) {
+  Launch& launch = command.launch();
+  launch.timed = timing_ == backend::StreamTiming::on && (command.profile() || observer());
+  const bool crosses_lanes = std::ranges::any_of(command.edges(), [&](const Predecessor& edge) {
     return !edge.command->ended() && edge.command->lane() != this;
   });
   if (crosses_lanes) {
@@ -120,129 +118,106 @@ void Lane::enqueue(Command& command, Cascade& cascade) {
       command.fail(std::move(failure), Outcome::failed);
   }
   command.inherit_failures();  // A predecessor may have failed while the command was deferred.
-  if (command.failure_) {
-    command.pending_.store(1, std::memory_order_relaxed);
-    return cascade.signal(command);
-  }
+  if (command.failure()) return Worklist::add(command);
   command.start();
 
-  // An unmarked command cannot be retired, and only the stream's holder marks.
-  const bool needs_marker =
-      marked_ != issued_.load() && (marker_wanted_.load(std::memory_order_relaxed) || newest_->watched());
-  // Nobody can ask for a marker while the stream is blocked, so leave them one.
-  if (needs_marker || might_block(command)) record_checkpoint();
-
-  const bool timed = timing_ == backend::StreamTiming::on && (command.profiled_ || observer());
-  if (timed) {
-    record_checkpoint();
-    if (const std::exception_ptr error = error_of([&] { stream_->start_timing(); })) {
-      command.fail(command.blame(error), Outcome::failed);
-    }
-  }
-  if (cascade.free_to_block()) command.prefetch_device_chain();
+  LaneState::Next next{.may_block = may_block(command), .is_timed = launch.timed};
+  std::unique_lock lock(lock_);
+  next.newest_is_of_interest = state_.has_unmarked() && in_flight_.back()->is_of_interest();
+  const bool marks_before = state_.marks_before(next);
+  lock.unlock();
+  if (marks_before) record_checkpoint();
+  if (const std::exception_ptr error = launch.timed ? error_of([&] { stream_->start_timing(); }) : nullptr)
+    command.fail(command.blame(error), Outcome::failed);
   command.run(stream_.get());
 
-  const bool failed = static_cast<bool>(command.failure_);
-  const Ticket ticket = issued_.load() + 1;
-  command.extras_->ticket = ticket;
-  command.extras_->timed = timed;
-  command.extras_->lanes.reset();
-  {
-    const std::lock_guard lock(lock_);
-    newest_ = &command;
-    in_flight_.push_back(&command);
-    issued_.store(ticket, std::memory_order_release);
-  }
-  if (timed || failed || ticket % housekeeping_interval == 0) record_checkpoint();
+  const bool failed = static_cast<bool>(command.failure());
+  launch.lanes.reset();
+  lock.lock();
+  launch.ticket = state_.issue();
+  in_flight_.push_back(&command);
+  const bool marks_after = launch.timed || failed || state_.is_due_for_housekeeping();
+  lock.unlock();
+  if (marks_after) record_checkpoint();
   // A failed command never begins, so that nothing is enqueued behind it. It may have enqueued part of
   // its work, and so ends like any other.
-  if (failed) return watch(ticket);
-  command.begin(cascade);
+  failed ? watch(launch.ticket) : command.begin();
 }
 
-// The caller has the stream.
 void Lane::record_checkpoint() {
-  Checkpoint checkpoint{.ticket = issued_.load(), .marker = nullptr, .error = nullptr};
-  if (marked_ == checkpoint.ticket) return;
+  std::unique_lock lock(lock_);
+  SLUICE_ASSERT(stream_taken_);
+  if (!state_.has_unmarked()) return;
+  Checkpoint checkpoint{.ticket = state_.issued(), .marker = nullptr, .error = nullptr};
+  lock.unlock();
   checkpoint.error = error_of([&] { checkpoint.marker = stream_->mark(); });
   // The commands fail, but their memory must not be reused while the device may still be at work.
   if (checkpoint.error) error_of([&] { stream_->mark()->wait(); });
-  const std::lock_guard lock(lock_);
-  marked_ = checkpoint.ticket;
-  marker_wanted_.store(false, std::memory_order_relaxed);
+  lock.lock();
+  state_.mark();
   checkpoints_.push_back(std::move(checkpoint));
 }
 
 // Nothing if the command has been retired.
 std::optional<Lane::Checkpoint> Lane::checkpoint_covering(Ticket ticket) {
-  for (;; std::this_thread::yield()) {
-    {
-      const std::lock_guard lock(lock_);
-      if (ticket <= retired_.load()) return std::nullopt;
-      if (ticket <= marked_) return *std::ranges::lower_bound(checkpoints_, ticket, {}, &Checkpoint::ticket);
-      if (!take_stream()) {
-        marker_wanted_.store(true, std::memory_order_relaxed);
-        continue;
-      }
+  for (;;) {
+    std::unique_lock lock(lock_);
+    const LaneState::Coverage coverage = state_.coverage_of(ticket);
+    if (coverage == LaneState::Coverage::retired) return std::nullopt;
+    if (coverage == LaneState::Coverage::marked)
+      return *std::ranges::lower_bound(checkpoints_, ticket, {}, &Checkpoint::ticket);
+    const bool has_stream = !std::exchange(stream_taken_, true);
+    state_.request_marker();
+    lock.unlock();
+    if (has_stream) {
+      record_checkpoint();
+      return_stream();
+    } else if (!ThreadPool::instance().is_starved() || !ThreadPool::instance().run_here(context_.get())) {
+      std::this_thread::yield();
     }
-    record_checkpoint();
-    return_stream();
-    const std::lock_guard lock(lock_);
-    if (ticket <= retired_.load()) return std::nullopt;
-    return *std::ranges::lower_bound(checkpoints_, ticket, {}, &Checkpoint::ticket);
   }
 }
 
-std::shared_ptr<backend::Marker> Lane::marker_of(Command& command) {
-  if (const auto checkpoint = checkpoint_covering(command.extras_->ticket)) return checkpoint->marker;
+std::optional<Lane::Checkpoint> Lane::oldest_checkpoint() {
   const std::lock_guard lock(lock_);
-  return command.extras_->marker;
+  return checkpoints_.empty() ? std::nullopt : std::optional(checkpoints_.front());
+}
+
+std::shared_ptr<backend::Marker> Lane::marker_of(Command& command) {
+  if (const auto checkpoint = checkpoint_covering(command.launch().ticket)) return checkpoint->marker;
+  const std::lock_guard lock(lock_);
+  return command.launch().marker;
 }
 
 void Lane::advance_to(Ticket ticket, Patience patience) {
   const std::shared_ptr<Lane> alive = shared_from_this();
-  waited_for_.store(true, std::memory_order_relaxed);
-  Cascade cascade;
-  if (const auto checkpoint = checkpoint_covering(ticket)) advance(*checkpoint, patience, cascade);
-  cascade.drain();
+  {
+    const std::lock_guard lock(lock_);
+    state_.note_wait();
+  }
+  const Worklist finished;
+  if (const auto checkpoint = checkpoint_covering(ticket)) advance(*checkpoint, patience);
 }
 
 [[gnu::noinline]] void Lane::watch(Ticket ticket) {
   {
     const std::lock_guard lock(lock_);
-    if (ticket <= retired_.load()) return;
-    wanted_ = std::max(wanted_, ticket);
-    if (std::exchange(watching_, true)) return;
+    if (!state_.watch(ticket)) return;
   }
-  // The watcher stops at every checkpoint on its way, since an earlier command may be wanted next.
-  ThreadPool::instance().post([lane = shared_from_this()] {
+  const auto watcher = [lane = shared_from_this()] {
     for (;;) {
-      Ticket oldest = 0;
-      {
-        const std::lock_guard lock(lane->lock_);
-        oldest = lane->retired_.load() + 1;
-        lane->watching_ = oldest <= lane->wanted_;
-        if (!lane->watching_) return;
-      }
-      lane->advance_to(oldest, Patience::wait);
+      std::unique_lock lock(lane->lock_);
+      const std::optional<Ticket> next = lane->state_.next_to_watch();
+      lock.unlock();
+      if (!next) return;
+      lane->wait(*next);
     }
-  });
-}
-
-void Lane::advance_oldest(Cascade& cascade) {
-  for (;;) {
-    Checkpoint oldest;
-    {
-      const std::lock_guard lock(lock_);
-      if (checkpoints_.empty()) return;
-      oldest = checkpoints_.front();
-    }
-    if (!advance(oldest, Patience::poll, cascade)) return;
-  }
+  };
+  ThreadPool::instance().post({watcher, context_.get()});
 }
 
 // Retires the checkpoints up to `goal`. False if the device has not got there.
-bool Lane::advance(const Checkpoint& goal, Patience patience, Cascade& cascade) {
+bool Lane::advance(const Checkpoint& goal, Patience patience) {
   bool reached = true;
   const auto ask = [&](const Checkpoint& checkpoint, Patience how) {
     if (checkpoint.error) return checkpoint.error;
@@ -256,43 +231,36 @@ bool Lane::advance(const Checkpoint& goal, Patience patience, Cascade& cascade) 
   const std::exception_ptr goal_error = ask(goal, patience);
   if (!reached) return false;
 
-  while (retired_.load() < goal.ticket) {
-    Checkpoint oldest;
-    {
-      const std::lock_guard lock(lock_);
-      if (retired_.load() >= goal.ticket) break;
-      oldest = checkpoints_.front();
-    }
+  for (auto oldest = oldest_checkpoint(); oldest && oldest->ticket <= goal.ticket;
+       oldest = oldest_checkpoint()) {
     // Where the goal failed, the earlier markers tell which commands were done by then.
-    const bool is_goal = oldest.ticket == goal.ticket;
-    retire(oldest, is_goal ? goal_error : goal_error ? ask(oldest, Patience::wait) : oldest.error, cascade);
+    const bool is_goal = oldest->ticket == goal.ticket;
+    retire(*oldest, is_goal ? goal_error : goal_error ? ask(*oldest, Patience::wait) : oldest->error);
   }
   return true;
 }
 
-void Lane::retire(const Checkpoint& checkpoint, const std::exception_ptr& error, Cascade& cascade) {
-  boost::container::small_vector<Command*, housekeeping_interval> commands;
+void Lane::retire(const Checkpoint& checkpoint, const std::exception_ptr& error) {
+  boost::container::small_vector<Command*, LaneState::housekeeping_interval> commands;
   FailureRef failure;
   {
     const std::lock_guard lock(lock_);
-    if (retired_.load() >= checkpoint.ticket) return;
-    const auto end = in_flight_.begin() + static_cast<std::ptrdiff_t>(checkpoint.ticket - retired_.load());
+    if (state_.retired() >= checkpoint.ticket) return;
+    const auto end = in_flight_.begin() + static_cast<std::ptrdiff_t>(checkpoint.ticket - state_.retired());
     commands.assign(in_flight_.begin(), end);
     in_flight_.erase(in_flight_.begin(), end);
     checkpoints_.pop_front();
-    retired_.store(checkpoint.ticket);
+    state_.retire(checkpoint.ticket);
     for (Command* command : commands) {
-      if (command->watched()) command->extras_->marker = checkpoint.marker;
+      if (command->is_of_interest()) command->launch().marker = checkpoint.marker;
     }
     if (error) failure = failure_for(error, *commands.back());
   }
   for (Command* command : commands) {
     if (failure) command->fail(failure, Outcome::failed);
-    std::optional<Interval> device_time;
-    if (command->extras_->timed && !command->failure_) {
-      error_of([&] { device_time = checkpoint.marker->timing(); });
-    }
-    command->end(cascade, device_time);
+    if (command->launch().timed && !command->failure())
+      error_of([&] { command->launch().device_time = checkpoint.marker->timing(); });
+    Worklist::add(*command);
   }
 }
 

@@ -40,24 +40,25 @@ std::shared_ptr<Lane> LaneSet::home() {
 
 std::shared_ptr<Lane> LaneSet::choose(Command& command) {
   const std::lock_guard lock(lock_);
-  const Traffic traffic = command.extras_->traffic;
+  const Traffic traffic = command.launch().traffic;
+  const auto is_idle = [&](std::size_t index) { return !lanes_[index] || lanes_[index]->is_idle(); };
   if (traffic == Traffic::native) end_bursts();
   if (policy_ == Policy::single || traffic == Traffic::native) return lane(0);
-  if (traffic != Traffic::compute) return lane(compute_lanes + (traffic == Traffic::upload ? 0 : 1));
+  if (traffic == Traffic::upload) return lane(LanePicker::upload_lane);
+  if (traffic == Traffic::download)
+    return lane(policy_ == Policy::borrow ? LanePicker::for_awaited_download(is_idle)
+                                          : LanePicker::download_lane);
 
   // Straight behind a predecessor, the stream's own order is all the synchronization needed.
-  const auto compute = std::span(lanes_).first<compute_lanes>();
-  for (const Predecessor& edge : command.predecessors_) {
+  const auto compute = std::span(lanes_).first<LanePicker::compute_lanes>();
+  for (const Predecessor& edge : command.edges()) {
     const Command& before = *edge.command;
     if (before.ended() || !before.lane()->ends_with(before)) continue;
-    const std::shared_ptr<Lane>& theirs = before.extras_->lane;
+    const std::shared_ptr<Lane>& theirs = before.launch().lane;
     const bool borrowable = policy_ == Policy::borrow && &theirs->stream().device() == &device_;
     if (borrowable || std::ranges::find(compute, theirs) != compute.end()) return theirs;
   }
-  for (std::size_t index = 0; index < compute_lanes; ++index) {
-    if (lane(index)->idle()) return lanes_[index];
-  }
-  return lanes_[turn_++ % compute_lanes];
+  return lane(picker_.for_computing(is_idle));
 }
 
 }  // namespace sluice::graph

@@ -46,8 +46,6 @@ class LaneSet {
   }
 
  private:
-  static constexpr std::size_t compute_lanes = 4;
-
   /// Native code is promised the submitting thread wherever that can be had.
   void end_bursts() { bursts_.store(Lane::Bursts::submitting_thread, std::memory_order_relaxed); }
   const std::shared_ptr<Lane>& lane(std::size_t index);
@@ -58,9 +56,9 @@ class LaneSet {
   const backend::StreamTiming timing_;
   std::atomic<bool> home_shared_{false};
   std::atomic<Lane::Bursts> bursts_{Lane::Bursts::submitting_thread};
-  SpinLock lock_;
-  std::array<std::shared_ptr<Lane>, compute_lanes + 2> lanes_;
-  std::size_t turn_ = 0;
+  tbb::spin_mutex lock_;
+  std::array<std::shared_ptr<Lane>, LanePicker::lanes> lanes_;
+  LanePicker picker_;
 };
 
 }  // namespace sluice::graph

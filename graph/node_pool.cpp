@@ -1,107 +1,68 @@
 #include "graph/node_pool.hpp"
 
-#include <mutex>
-#include <vector>
-
 #include "graph/flow_node.hpp"
+#include "support/per_process.hpp"
 
 namespace sluice::graph {
 namespace {
 
 constexpr std::size_t batch_size = 64;
-constexpr std::size_t depot_batches = 128;
+constexpr std::size_t depot_size = 128 * batch_size;
+
+struct Depot {
+  tbb::spin_mutex lock;
+  std::vector<Command*> nodes;
+};
+
+/// Moves nodes from the end of one list to another, while that has fewer than `most`.
+[[gnu::noinline]] void trade(std::vector<Command*>& from, std::vector<Command*>& to, std::size_t most) {
+  const std::lock_guard lock(per_process<Depot>().lock);
+  for (std::size_t moved = 0; moved < batch_size && !from.empty() && to.size() < most; ++moved) {
+    to.push_back(from.back());
+    from.pop_back();
+  }
+}
+
+struct NodeCache {
+  /// Null once the thread's destructors have run, after which static objects still use commands.
+  static NodeCache* of_this_thread() {
+    if (closed) return nullptr;
+    static thread_local NodeCache cache;
+    return &cache;
+  }
+
+  ~NodeCache() {
+    closed = true;
+    while (!nodes.empty()) cut_to(nodes.size() - std::min(nodes.size(), batch_size));
+  }
+
+  void cut_to(std::size_t kept) {
+    trade(nodes, per_process<Depot>().nodes, depot_size);
+    for (; nodes.size() > kept; nodes.pop_back()) delete_flow_node(*nodes.back());
+  }
+
+  static inline thread_local bool closed = false;
+  std::vector<Command*> nodes;
+};
 
 }  // namespace
 
-class NodePool::Depot {
- public:
-  static Depot& instance() {
-    static Depot& depot = *new Depot;
-    return depot;
-  }
-
-  [[gnu::noinline]] Batch take() {
-    const std::lock_guard lock(lock_);
-    if (batches_.empty()) return {};
-    const Batch batch = batches_.back();
-    batches_.pop_back();
-    return batch;
-  }
-
-  [[gnu::noinline]] void give(Batch batch) {
-    if (batch.size == 0) return;
-    {
-      const std::lock_guard lock(lock_);
-      if (batches_.size() < depot_batches) return batches_.push_back(batch);
-    }
-    while (batch.first) delete_flow_node(*std::exchange(batch.first, batch.first->next_));
-  }
-
- private:
-  SpinLock lock_;
-  std::vector<Batch> batches_;
-};
-
-/// Trivially destructible, as static objects free commands after their thread's destructors have run.
-struct NodePool::Cache {
-  enum class State { fresh, open, closed };
-
-  static Cache& of_this_thread() {
-    static thread_local Cache cache;
-    if (cache.state == State::fresh) [[unlikely]] {
-      static thread_local const Closer closer{cache};
-      cache.state = State::open;
-    }
-    return cache;
-  }
-
-  [[gnu::noinline]] void flush() {
-    Depot::instance().give(std::exchange(current, {}));
-    Depot::instance().give(std::exchange(spare, {}));
-  }
-
-  struct Closer {
-    Cache& cache;
-    ~Closer() {
-      cache.flush();
-      cache.state = State::closed;
-    }
-  };
-
-  Batch current;
-  Batch spare;
-  State state = State::fresh;
-};
-
-Command& NodePool::take() {
-  Cache& cache = Cache::of_this_thread();
-  if (cache.current.size == 0) {
-    cache.current = cache.spare.size != 0 ? std::exchange(cache.spare, {}) : Depot::instance().take();
-  }
-  Command* command = cache.current.first;
-  if (command) {
-    cache.current = {command->next_, cache.current.size - 1};
-    // A worker had these last, and a submission's time is long enough to get them back.
-    if (const Command* next = command->next_) {
-      next->prefetch_room();
-      if (next->next_) next->next_->prefetch_all();
-    }
-  } else {
-    command = &new_flow_node();
-  }
-  if (cache.state == Cache::State::closed) cache.flush();
-  attach_flow_node(*command);
-  return *command;
+TakenNode take_node() {
+  NodeCache* cache = NodeCache::of_this_thread();
+  if (cache && cache->nodes.empty()) trade(per_process<Depot>().nodes, cache->nodes, batch_size);
+  if (!cache || cache->nodes.empty()) return {new_flow_node(), nullptr};
+  std::vector<Command*>& nodes = cache->nodes;
+  Command& taken = *nodes.back();
+  nodes.pop_back();
+  if (nodes.size() > 1) prefetch_node(*nodes.end()[-2], nodes.end()[-2] + 1);
+  return {taken, nodes.empty() ? nullptr : nodes.back()};
 }
 
-void NodePool::give_back(Command& command) {
-  Cache& cache = Cache::of_this_thread();
-  if (cache.current.size == batch_size) {
-    Depot::instance().give(std::exchange(cache.spare, std::exchange(cache.current, {})));
-  }
-  command.next_ = cache.current.first;
-  cache.current = {&command, cache.current.size + 1};
-  if (cache.state == Cache::State::closed) cache.flush();
+void give_back_node(Command& command) {
+  NodeCache* cache = NodeCache::of_this_thread();
+  if (!cache) return delete_flow_node(command);
+  if (cache->nodes.size() == 2 * batch_size) cache->cut_to(batch_size);
+  cache->nodes.push_back(&command);
 }
 
 }  // namespace sluice::graph

@@ -1,25 +1,18 @@
 #pragma once
 
-#include <cstddef>
-
+/// Recycles nodes with their room, since memory that one thread allocates and another frees is slow. Each
+/// thread has a cache, and trades batches with a bounded depot.
 namespace sluice::graph {
 
 class Command;
 
-/// Recycles nodes, because making one allocates and takes the flow graph's global lock. Each thread has a
-/// cache, and trades whole batches with a bounded depot.
-class NodePool {
- public:
-  static Command& take();
-  static void give_back(Command& command);
-
- private:
-  struct Batch {
-    Command* first = nullptr;
-    std::size_t size = 0;
-  };
-  struct Cache;
-  class Depot;
+struct TakenNode {
+  Command& node;
+  /// The one that this thread will take next, or null.
+  const Command* next;
 };
+
+TakenNode take_node();
+void give_back_node(Command& command);
 
 }  // namespace sluice::graph

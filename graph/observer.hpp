@@ -87,7 +87,7 @@ struct AllocationFacts {
 };
 
 /// The submissions that SYCL_PRINT_EXECUTION_GRAPH can name.
-enum class Submission : std::uint8_t { command_group, copy_back, host_accessor };
+enum class SubmissionKind : std::uint8_t { command_group, copy_back, host_accessor };
 
 /// Calls come from any thread, at once, some under the runtime's locks: an observer must not call SYCL.
 /// Views last for the call. A command is created, gets its edges, is begun and is ended, in that order.
@@ -119,8 +119,8 @@ class Observer {
   virtual void memory_destroyed(MemoryId) {}
 
   /// Outside the runtime's locks.
-  virtual void before_submission(Submission) {}
-  virtual void after_submission(Submission) {}
+  virtual void before_submission(SubmissionKind) {}
+  virtual void after_submission(SubmissionKind) {}
 };
 
 namespace detail {

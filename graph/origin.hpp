@@ -16,6 +16,8 @@ class Mailbox {
   /// Called once for each command that failed or was skipped, before it ends.
   virtual void post(const FailureRef& failure, Outcome outcome) = 0;
   virtual void post(const Mishap& mishap) = 0;
+  /// For an error that no command had, from a thread that may run the application's code.
+  virtual void report(std::exception_ptr error) = 0;
 
   /// One of this queue's commands has been given an edge from one of `other`'s.
   virtual void depends_on(Mailbox& other) = 0;
@@ -23,7 +25,7 @@ class Mailbox {
 
 /// A command's link to its queue's mailbox. A queue has one for each submitting thread, so that threads
 /// do not contend for a reference count.
-class alignas(64) Origin : public Counted<Origin> {
+class alignas(64) Origin : public boost::intrusive_ref_counter<Origin> {
  public:
   using Markers = std::vector<std::shared_ptr<backend::Marker>>;
 

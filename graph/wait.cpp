@@ -1,11 +1,12 @@
 #include "graph/wait.hpp"
 
 #include <algorithm>
+#include <future>
+#include <thread>
 
 #include "graph/diagnosis.hpp"
-#include "graph/executor.hpp"
+#include "graph/helper.hpp"
 #include "graph/lane.hpp"
-#include "graph/waiter.hpp"
 #include "support/environment.hpp"
 #include "support/log.hpp"
 #include "support/thread_number.hpp"
@@ -13,7 +14,26 @@
 namespace sluice::graph {
 namespace {
 
-constexpr std::chrono::seconds patience{5};
+constexpr std::chrono::seconds patience_with_own_accessor{5};
+/// What is awaited often ends sooner than a thread is woken.
+constexpr Timestamp spin_before_sleep_ns = 20'000;
+constexpr Timestamp spin_before_yield_ns = 1'000;
+
+/// Wakes a thread, by way of a node that listens to a port.
+class Alarm final : public Work {
+ public:
+  static std::future<void> set(Command& command, Port port) {
+    const CommandRef listener = Command::create(CommandKind::empty, {}, nullptr);
+    std::future<void> rung = listener->emplace_work<Alarm>().ring_.get_future();
+    listener->listen_to(command, port);
+    listener->arm();
+    return rung;
+  }
+  void run(backend::Stream*) override { ring_.set_value(); }
+
+ private:
+  std::promise<void> ring_;
+};
 
 /// Granted accessors by the thread that made them. Threads may share a count: it only spares a search.
 std::atomic<int>& granted_accessors(unsigned thread) {
@@ -34,7 +54,7 @@ std::string publish(const Blockage& blockage) {
   return blockage.report();
 }
 
-void check_for_blockage(std::span<const PassiveRef> commands, const WaitRequest& request) {
+void check_for_blockage(std::span<const NodeRef> commands, const WaitRequest& request) {
   if (throws_on_block()) {
     const std::optional<Blockage> blockage = find_blockage(commands, std::nullopt);
     if (!blockage) return;
@@ -47,16 +67,14 @@ void check_for_blockage(std::span<const PassiveRef> commands, const WaitRequest&
   std::optional<Blockage> blockage = find_blockage(commands, self);
   if (!blockage) return;
   // The accessor may have been handed to another thread, so this is not yet a deadlock.
-  Waiter waiter(*blockage->chain.front(), Port::ended, nullptr);
-  if (!waiter.sleep(patience)) {
-    log::warning("after {} seconds, {}", patience.count(), publish(*blockage));
-    waiter.sleep();
-  }
+  const std::future<void> released = Alarm::set(*blockage->chain.front(), Port::ended);
+  if (released.wait_for(patience_with_own_accessor) == std::future_status::timeout)
+    log::warning("after {} seconds, {}", patience_with_own_accessor.count(), publish(*blockage));
 }
 
 class ObservedWait {
  public:
-  ObservedWait(std::span<const PassiveRef> commands, const WaitRequest& request)
+  ObservedWait(std::span<const NodeRef> commands, const WaitRequest& request)
       : watcher_(observer()), kind_(request.kind) {
     if (!watcher_) return;
     if (kind_ != WaitKind::queue && !commands.empty()) command_ = commands.back()->id();
@@ -72,11 +90,52 @@ class ObservedWait {
   CommandId command_{};
 };
 
-void help_until(Command& command, Port port, const Mailbox* queue) {
+void sleep_until(Command& command, Port port, Helper& helper) {
   if (command.reached(port)) return;
-  Waiter waiter(command, port, queue);
-  if (Executor* executor = command.executor()) executor->help(waiter);
-  waiter.sleep();
+  // After its last kernel, a host accessor is granted too soon for a yield to be worth its risk.
+  const Timestamp start = now();
+  for (Timestamp time = start; time < start + spin_before_sleep_ns; time = now()) {
+    if (command.reached(port)) return;
+    if (time > start + spin_before_yield_ns) std::this_thread::yield();
+  }
+  const std::future<void> reached = Alarm::set(command, port);
+  std::chrono::milliseconds nap{1};
+  while (reached.wait_for(nap) == std::future_status::timeout) {
+    const bool on_its_own = helper.is_on_its_own();
+    if (on_its_own) helper.do_everything();
+    nap = std::chrono::milliseconds(on_its_own ? 1 : 100);
+  }
+}
+
+/// Where it can, the thread waits on a device itself, which spares a thread of the pool.
+void block_until(Command& command, Port port, Helper& helper) {
+  if (command.route() == Route::held && port == Port::begun) {
+    for (const Predecessor& edge : command.predecessors()) {
+      if (edge.command->route() == Route::device) block_until(*edge.command, Port::ended, helper);
+    }
+  }
+  if (command.route() == Route::device && port == Port::ended) {
+    sleep_until(command, Port::begun, helper);
+    if (command.phase() == Phase::begun) command.lane()->wait(command.launch().ticket);
+  }
+  sleep_until(command, port, helper);
+}
+
+/// If they have not all reached the port, makes sure that this thread is not itself in their way.
+bool have_reached(std::span<const NodeRef> commands, Port port) {
+  const auto reached = [&](const NodeRef& command) { return command->reached(port); };
+  if (std::all_of(commands.rbegin(), commands.rend(), reached)) return true;
+  Worklist::flush();
+  return false;
+}
+
+void help_and_block(std::span<const NodeRef> commands, Port port) {
+  Helper helper(commands, port);
+  helper.help();
+  // The newest first: by the time that it is done, most of the others are.
+  for (auto it = commands.rbegin(); it != commands.rend(); ++it) {
+    if (!(*it)->reached(port)) block_until(**it, port, helper);
+  }
 }
 
 }  // namespace
@@ -86,33 +145,20 @@ bool throws_on_block() {
   return enabled;
 }
 
-void wait_quietly(Command& command, Port port, const Mailbox* queue) {
-  if (command.route() == Route::held && port == Port::begun) {
-    for (const Predecessor& edge : command.predecessors()) {
-      if (edge.command->route() == Route::device) wait_quietly(*edge.command);
-    }
-  }
-  if (command.route() == Route::device && port == Port::ended) {
-    help_until(command, Port::begun, queue);
-    if (command.phase() == Phase::begun) command.lane()->wait(command);
-  }
-  help_until(command, port, queue);
+void wait_quietly(Command& command, Port port) {
+  const NodeRef only(command);
+  if (!have_reached({&only, 1}, port)) help_and_block({&only, 1}, port);
 }
 
-void wait(std::span<const PassiveRef> commands, const WaitRequest& request) {
+void wait(std::span<const NodeRef> commands, const WaitRequest& request) {
   const ObservedWait observed(commands, request);
-  const auto reached = [&](const PassiveRef& command) { return command->reached(request.port); };
-  // The newest first: by the time that it is done, most of the others are.
-  auto next = std::find_if_not(commands.rbegin(), commands.rend(), reached);
-  if (next == commands.rend()) return;
+  if (have_reached(commands, request.port)) return;
   check_for_blockage(commands, request);
-  for (; next != commands.rend(); ++next) {
-    if (!reached(*next)) wait_quietly(**next, request.port, request.queue);
-  }
+  help_and_block(commands, request.port);
 }
 
 void wait(Command& command, const WaitRequest& request) {
-  const PassiveRef only(command);
+  const NodeRef only(command);
   wait({&only, 1}, request);
 }
 

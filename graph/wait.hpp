@@ -16,18 +16,16 @@ class BlockedWait : public std::runtime_error {
 struct WaitRequest {
   WaitKind kind = WaitKind::event;
   SourceLocation where;
-  /// For a queue's wait: any of its commands is worth helping with.
-  const Mailbox* queue = nullptr;
   Port port = Port::ended;
 };
 
 /// Returns once each command, all armed, has reached the port. Meanwhile the thread runs commands that it
 /// needs, or waits on their device. A destructor's wait logs a blockage where the others throw.
-void wait(std::span<const PassiveRef> commands, const WaitRequest& request);
+void wait(std::span<const NodeRef> commands, const WaitRequest& request);
 void wait(Command& command, const WaitRequest& request);
 
 /// The same without diagnosis or tracing, for the runtime's own waits.
-void wait_quietly(Command& command, Port port = Port::ended, const Mailbox* queue = nullptr);
+void wait_quietly(Command& command, Port port = Port::ended);
 
 bool throws_on_block();
 

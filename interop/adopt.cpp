@@ -135,7 +135,7 @@ event adopt_event(backend of, const std::vector<given_handle>& given, const cont
   graph::CommandRef command = graph::Command::create(graph::CommandKind::empty, {}, origin.get());
   if (is_pending) {
     command->emplace_work<native_event_wait>(*origin);
-    command->run_on_own_thread();
+    command->run_on_pool();
   }
   command->announce();
   command->arm();

@@ -82,7 +82,7 @@ native_handles natives_of(const event& object, backend of, handle_count count) {
   }
   if (command) {
     // A command has a native event once it is on its device. Without one, it must at least be over.
-    const graph::PassiveRef awaited(*command);
+    const graph::NodeRef awaited(*command);
     wait_or_throw({&awaited, 1}, {.where = {}, .port = graph::Port::begun});
     if (const auto marker = command->marker()) return {give(*marker)};
     object.wait();

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <list>
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include "graph/pending_set.hpp"
+#include "memory/pending_set.hpp"
 #include "memory/site.hpp"
 #include "memory/submission.hpp"
 
@@ -30,7 +30,7 @@ struct Allocation {
     downloads.emplace_back(command);
   }
   void forget_downloads(Submission& submission) {
-    for (graph::PassiveRef& download : downloads) submission.dropped().push_back(std::move(download));
+    for (graph::NodeRef& download : downloads) submission.dropped().push_back(std::move(download));
     downloads.clear();
   }
 
@@ -40,8 +40,6 @@ struct Allocation {
   std::unique_ptr<backend::Memory> memory;
   /// Counts the allocas that have run. Guarded like `memory`.
   std::uint64_t generation = 0;
-  /// Orders allocations for eviction.
-  std::atomic<std::uint64_t> last_use{0};
 
   // The rest is guarded by the record's lock.
 
@@ -50,11 +48,12 @@ struct Allocation {
   graph::CommandId alloca_id{};
   std::vector<Arrival> arrivals;
   /// Copies from here that may yet fail, or have: then the data is still only here.
-  std::list<graph::PassiveRef> downloads;
+  std::list<graph::NodeRef> downloads;
   /// Not kept for the host, whose allocation is never evicted.
-  graph::PendingSet users;
-  /// Whether its device's budget counts it now, and whether it has ever been evicted.
-  bool budgeted = false;
+  PendingSet users;
+  /// While its device's budget counts it.
+  std::optional<Budget::Entry> budgeted;
+  /// Whether it has ever been evicted.
   bool evicted = false;
 };
 

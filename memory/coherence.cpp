@@ -19,16 +19,18 @@ void Coherence::apply(const Change& change) {
     case Change::Kind::allocate: holding.allocated = true; break;
     case Change::Kind::release: holding = {}; break;
     case Change::Kind::write:
-      for (Holding& other : holdings_) other.valid = other.valid - change.ranges;
+      for (Holding& other : holdings_) {
+        if (&other != &holding) other.valid -= change.ranges;
+      }
       [[fallthrough]];
-    case Change::Kind::copy_in: holding.valid = holding.valid | change.ranges; break;
+    case Change::Kind::copy_in: holding.valid |= change.ranges; break;
     case Change::Kind::map:
-      mapped_ = mapped_ | change.ranges;
-      on_host = on_host | (change.ranges & holding.valid);
+      mapped_ |= change.ranges;
+      on_host |= change.ranges & holding.valid;
       break;
     case Change::Kind::unmap:
-      mapped_ = mapped_ - change.ranges;
-      holding.valid = holding.valid | (change.ranges & on_host);
+      mapped_ -= change.ranges;
+      holding.valid |= change.ranges & on_host;
       break;
   }
   owned_ = holding.valid.bounds();

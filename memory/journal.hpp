@@ -23,7 +23,7 @@ class Journal {
     while (!entries_.empty() && entries_.front().command->succeeded()) confirm_oldest(submission);
     planned_.apply(change);
     if (change.kind == Change::Kind::release) ++releases_;
-    entries_.push_back({graph::PassiveRef(command), std::move(change)});
+    entries_.push_back({graph::NodeRef(command), std::move(change)});
   }
 
   /// Whether the plan counts on a release that is not known to have succeeded.
@@ -43,7 +43,7 @@ class Journal {
 
  private:
   struct Entry {
-    graph::PassiveRef command;
+    graph::NodeRef command;
     Change change;
   };
 

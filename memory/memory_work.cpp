@@ -1,5 +1,7 @@
 #include "memory/memory_work.hpp"
 
+#include "graph/wait.hpp"
+
 namespace sluice::memory {
 
 void MemoryWork::describe(graph::Description& description) const {
@@ -10,7 +12,18 @@ void MemoryWork::describe(graph::Description& description) const {
   description.memory_name = record_.name();
 }
 
+bool AllocateWork::find_room() {
+  if (allocation_.site->budget().evict_one_idle()) return true;
+  if (making_room_.empty()) return false;
+  graph::wait_quietly(*making_room_.front());
+  making_room_.erase(making_room_.begin());
+  return true;
+}
+
 void AllocateWork::run(backend::Stream*) {
+  for (const graph::NodeRef& command : making_room_) {
+    if (!command->is_held_up()) graph::wait_quietly(*command);
+  }
   ++allocation_.generation;
   Site* site = allocation_.site.get();
   while (site && !allocation_.memory) {
@@ -19,7 +32,7 @@ void AllocateWork::run(backend::Stream*) {
                                            : site->context().allocate(site->device(), record_.bytes());
     } catch (const backend::Error& error) {
       // The budget cannot see other processes, nor the application's native allocations.
-      if (error.fault() != backend::Fault::out_of_memory || !site->budget().evict_one_idle()) throw;
+      if (error.fault() != backend::Fault::out_of_memory || !find_room()) throw;
     }
   }
 }

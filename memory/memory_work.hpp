@@ -20,7 +20,15 @@ class MemoryWork : public graph::Work {
 class AllocateWork final : public MemoryWork {
  public:
   using MemoryWork::MemoryWork;
+  /// `command` makes room, but is held up. If it still is, the allocation goes beyond the budget, and waits
+  /// for it only if the driver refuses.
+  void prefer_to_follow(graph::NodeRef command) { making_room_.push_back(std::move(command)); }
   void run(backend::Stream*) override;
+
+ private:
+  bool find_room();
+
+  std::vector<graph::NodeRef> making_room_;
 };
 
 class LinkWork final : public MemoryWork {

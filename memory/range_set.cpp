@@ -59,6 +59,31 @@ boost::container::small_vector<Box, 1> RangeSet::boxes() const {
   return boxes;
 }
 
+RangeSet& RangeSet::operator|=(const RangeSet& other) {
+  if (other.ranges_.size() != 1) return *this = *this | other;
+  ByteRange added = other.ranges_.front();
+  const auto first =
+      std::partition_point(begin(), end(), [&](ByteRange each) { return each.end < added.begin; });
+  const auto last =
+      std::partition_point(first, end(), [&](ByteRange each) { return each.begin <= added.end; });
+  if (first != last) added = {std::min(added.begin, first->begin), std::max(added.end, std::prev(last)->end)};
+  ranges_.insert(ranges_.erase(first, last), added);
+  return *this;
+}
+
+RangeSet& RangeSet::operator-=(const RangeSet& other) {
+  if (other.ranges_.size() != 1) return *this = *this - other;
+  const ByteRange cut = other.ranges_.front();
+  const auto first = first_after(cut.begin);
+  const auto last = std::partition_point(first, end(), [&](ByteRange each) { return each.begin < cut.end; });
+  if (first == last) return *this;
+  const ByteRange covered{first->begin, std::prev(last)->end};
+  auto place = ranges_.erase(first, last);
+  if (cut.end < covered.end) place = ranges_.insert(place, {cut.end, covered.end});
+  if (covered.begin < cut.begin) ranges_.insert(place, {covered.begin, cut.begin});
+  return *this;
+}
+
 RangeSet operator|(const RangeSet& left, const RangeSet& right) {
   RangeSet both;
   auto other = right.begin();

@@ -47,6 +47,10 @@ class RangeSet {
   /// The same bytes as few two-dimensional boxes, for pitched copies.
   boost::container::small_vector<Box, 1> boxes() const;
 
+  /// In place, so that one range more or less does not cost a copy of the set.
+  RangeSet& operator|=(const RangeSet& other);
+  RangeSet& operator-=(const RangeSet& other);
+
   friend RangeSet operator|(const RangeSet& left, const RangeSet& right);
   friend RangeSet operator&(const RangeSet& left, const RangeSet& right);
   friend RangeSet operator-(const RangeSet& left, const RangeSet& right);

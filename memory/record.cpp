@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <unordered_set>
 
 #include "graph/wait.hpp"
 
@@ -29,10 +30,22 @@ class Record::Locks {
   explicit Locks(std::span<const Requirement> requirements) {
     for (const Requirement& requirement : requirements) records_.push_back(requirement.record);
     if (records_.size() > 1) put_in_order();
-    for (Record* record : records_) record->lock_.lock();
+    lock();
   }
   ~Locks() {
+    if (locked_) unlock();
+  }
+
+  void lock() {
+    for (Record* record : records_) record->lock_.lock();
+    locked_ = true;
+  }
+  void unlock() {
     for (Record* record : records_) record->lock_.unlock();
+    locked_ = false;
+  }
+  bool includes(const Record& record) const {
+    return std::binary_search(records_.begin(), records_.end(), &record, std::less<>());
   }
 
  private:
@@ -42,6 +55,7 @@ class Record::Locks {
   }
 
   boost::container::small_vector<Record*, 8> records_;
+  bool locked_ = false;
 };
 
 Record::Record(std::size_t bytes, HostStorage host, graph::SourceLocation where,
@@ -116,7 +130,7 @@ void Record::for_each_device_memory(const std::function<void(Site&, backend::Mem
     if (slot == allocations_.size()) return;
     Allocation& allocation = *allocations_[slot];
     if (allocation.lifetime_event && !allocation.lifetime_event->ended()) {
-      const graph::PassiveRef pending(*allocation.lifetime_event);
+      const graph::NodeRef pending(*allocation.lifetime_event);
       lock.unlock();
       graph::wait_quietly(*pending);
       continue;
@@ -128,50 +142,69 @@ void Record::for_each_device_memory(const std::function<void(Site&, backend::Mem
 
 [[gnu::flatten]] void Record::submit(Command& command, std::span<const Requirement> requirements,
                                      Submission& submission) {
-  if (std::ranges::any_of(requirements, &Requirement::site)) make_room(requirements, submission);
-  const Locks locks(requirements);
-  for (const Requirement& requirement : requirements) requirement.record->recover(submission);
+  std::unique_lock<std::mutex> planning;
+  Locks locks(requirements);
+  Site* short_of_room = nullptr;
+  for (const Requirement& requirement : requirements) {
+    requirement.record->recover(submission);
+    if (requirement.site && requirement.record->needs_room_at(*requirement.site))
+      short_of_room = requirement.site;
+  }
+  if (short_of_room) planning = make_room(requirements, *short_of_room, locks, submission);
   for (const Requirement& requirement : requirements) requirement.record->prepare(requirement, submission);
   submission.enter(command);
+  submission.set_user_of_rooms(command);
   for (const Requirement& requirement : requirements)
     requirement.record->add_use(command, requirement, submission);
 }
 
-Record::Shortfall Record::shortfall(std::span<const Requirement> requirements) {
-  Site* site = nullptr;
-  std::size_t needed = 0;
-  std::size_t missing = 0;
-  for (std::size_t i = 0; i < requirements.size(); ++i) {
-    const Requirement& requirement = requirements[i];
-    const auto same = [&](const Requirement& other) {
-      return other.record == requirement.record && other.site;
-    };
-    if (!requirement.site || std::ranges::any_of(requirements.first(i), same)) continue;
-    site = requirement.site;
-    Record& record = *requirement.record;
-    const std::lock_guard lock(record.lock_);
-    const Slot slot = record.slot_of(site);
-    const bool present = record.planned().allocated(slot);
-    if (present ? !record.allocations_[slot]->budgeted : record.would_link(*site)) continue;
-    needed += record.bytes_;
-    if (!present) missing += record.bytes_;
-  }
-  if (missing != 0 && needed > site->budget().total()) {
-    throw backend::Error(
-        backend::Fault::out_of_memory,
-        fmt::format("the command group needs {} bytes of buffers and images at once, and {} has {}", needed,
-                    site->device().info().name, site->budget().total()));
-  }
-  return {site, missing};
+void Record::check_fit(std::span<const Requirement> requirements) {
+  const auto on_device = std::ranges::find_if(requirements, &Requirement::site);
+  if (on_device == requirements.end()) return;
+  const Locks locks(requirements);
+  missing_bytes(requirements, *on_device->site);
 }
 
-[[gnu::noinline]] void Record::make_room(std::span<const Requirement> requirements, Submission& submission) {
-  const auto [site, missing] = shortfall(requirements);
-  if (missing == 0) return;
-  const auto required = [&](const Record& record) {
-    return std::ranges::find(requirements, &record, &Requirement::record) != requirements.end();
-  };
-  site->budget().make_room(missing, required, submission);
+bool Record::needs_room_at(Site& site) {
+  return bytes_ != 0 && !planned().allocated(slot_of(&site)) && !would_link(site);
+}
+
+// What is not allocated at the site yet; what is, becomes the last to be evicted. Needs the records' locks.
+std::size_t Record::missing_bytes(std::span<const Requirement> requirements, Site& site) {
+  std::unordered_set<const Record*> seen;
+  std::size_t present = 0;
+  std::size_t missing = 0;
+  for (const Requirement& requirement : requirements) {
+    Record& record = *requirement.record;
+    if (!requirement.site || !seen.insert(&record).second) continue;
+    SLUICE_ASSERT(requirement.site == &site);
+    if (record.needs_room_at(site)) missing += record.bytes_;
+    Allocation& allocation = *record.allocations_[record.slot_of(&site)];
+    if (!allocation.budgeted) continue;
+    present += record.bytes_;
+    site.budget().touch(allocation);
+  }
+  if (missing != 0 && present + missing > site.budget().total()) {
+    throw backend::Error(
+        backend::Fault::out_of_memory,
+        fmt::format("the command group needs {} bytes of buffers and images at once, and {} has {}",
+                    present + missing, site.device().info().name, site.budget().total()));
+  }
+  return missing;
+}
+
+// Returns the budget's planning lock, which comes before the records' locks, and has those again too.
+[[gnu::noinline]] std::unique_lock<std::mutex> Record::make_room(std::span<const Requirement> requirements,
+                                                                 Site& site, Locks& locks,
+                                                                 Submission& submission) {
+  locks.unlock();
+  std::unique_lock<std::mutex> planning = site.budget().begin_planning();
+  locks.lock();
+  const std::size_t missing = missing_bytes(requirements, site);
+  locks.unlock();
+  site.budget().make_room(missing, [&](const Record& record) { return locks.includes(record); }, submission);
+  locks.lock();
+  return planning;
 }
 
 void Record::add_use(Command& command, const Requirement& requirement, Submission& submission) {
@@ -198,8 +231,9 @@ void Record::add_use(Command& command, const Requirement& requirement, Submissio
     uses_.add_reader(command, extent, submission);
   }
   if (allocation.site) allocation.users.add(command, submission.dropped());
-  if (allocation.budgeted)
-    allocation.last_use.store(allocation.site->budget().tick(), std::memory_order_relaxed);
+  if (allocation.budgeted) allocation.site->budget().touch(allocation);
+  if (command.origin() && command.origin() != last_origin_)
+    submission.replace(last_origin_, *command.origin());
 
   if (graph::Observer* observer = graph::observer()) {
     observer->access_declared(command.id(), id_, requirement.mode, requirement.box.bounds(),
@@ -298,8 +332,8 @@ bool Record::forget_failures() {
   return !found.changing;
 }
 
-std::vector<graph::PassiveRef> Record::leaves() {
-  std::vector<graph::PassiveRef> leaves;
+std::vector<graph::NodeRef> Record::leaves() {
+  std::vector<graph::NodeRef> leaves;
   const auto add = [&](Command& command) {
     if (!command.ended()) leaves.emplace_back(command);
   };
@@ -308,6 +342,11 @@ std::vector<graph::PassiveRef> Record::leaves() {
   uses_.for_each_reader(add);
   uses_.for_each_writer(add);
   return leaves;
+}
+
+graph::OriginRef Record::last_origin() {
+  const std::lock_guard lock(lock_);
+  return last_origin_;
 }
 
 bool Record::current_at(Site* site) {

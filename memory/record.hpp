@@ -41,6 +41,9 @@ struct HostStorage {
 
 enum class Eviction { if_idle, after_its_users };
 
+/// What an allocation's eviction would wait for: nothing, commands, or a host accessor or a gate.
+enum class Occupancy { idle, busy, held };
+
 /// All that the runtime knows of one root buffer or image: its allocations, what is valid in each, and
 /// which commands use it. It turns requirements into edges, and into the commands that move data.
 ///
@@ -78,18 +81,23 @@ class Record : public std::enable_shared_from_this<Record> {
                      Submission& submission);
 
   /// Throws as submit would.
-  static void check_fit(std::span<const Requirement> requirements) { shortfall(requirements); }
+  static void check_fit(std::span<const Requirement> requirements);
 
+  /// A held allocation goes to the end of the line for eviction.
+  Occupancy occupancy_of(Allocation& allocation, Submission& submission);
   /// Writes back what only this allocation holds, and releases it. Returns the release, or null if the
   /// allocation is gone or `when` rules it out.
   graph::CommandRef evict(Allocation& allocation, Eviction when, Submission& submission);
 
   /// Every command that the object's final state waits for.
-  std::vector<graph::PassiveRef> leaves();
+  std::vector<graph::NodeRef> leaves();
 
   /// Goes back to what the commands that succeeded have left. False, with nothing done, while a change is
   /// under way; another thread's eviction may start one at any time.
   bool forget_failures();
+
+  /// Of the last queue that used the object; null if none has.
+  graph::OriginRef last_origin();
 
   /// Whether the object was ever the target of a write.
   bool written() const { return written_.load(std::memory_order_relaxed); }
@@ -112,20 +120,18 @@ class Record : public std::enable_shared_from_this<Record> {
     bool untold = false;
   };
 
-  struct Shortfall {
-    Site* site;
-    /// The bytes that are not allocated there yet.
-    std::size_t missing;
-  };
-
-  static Shortfall shortfall(std::span<const Requirement> requirements);
-  static void make_room(std::span<const Requirement> requirements, Submission& submission);
+  static std::size_t missing_bytes(std::span<const Requirement> requirements, Site& site);
+  static std::unique_lock<std::mutex> make_room(std::span<const Requirement> requirements, Site& site,
+                                                Locks& locks, Submission& submission);
 
   // The rest need the lock. Planning is in record_transfers.cpp.
   const Coherence& planned() const { return journal_.planned(); }
   Slot slot_of(Site* site);
   Slot add_slot(Site& site);
   bool would_link(const Site& site) const;
+  bool needs_room_at(Site& site);
+  RangeSet valid_only_in(Slot slot) const;
+  Occupancy occupancy(Allocation& allocation, Submission& submission);
   Condition condition(graph::Epoch epoch);
   void recover(Submission& submission);
   void undo_failures(Submission& submission);
@@ -145,13 +151,14 @@ class Record : public std::enable_shared_from_this<Record> {
   void transfer(Change change, Slot device, graph::AccessMode cause, Submission& submission);
   graph::CommandRef release(Slot slot, Submission& submission);
 
-  SpinLock lock_;
+  tbb::spin_mutex lock_;
   graph::Epoch recovered_at_ = 0;
   const graph::MemoryId id_;
   const std::size_t bytes_;
   Slot active_ = host_slot;
   bool retired_ = false;
   std::atomic<bool> written_{false};
+  graph::OriginRef last_origin_;
   UseMap uses_;
   Journal journal_;
 
@@ -164,7 +171,7 @@ class Record : public std::enable_shared_from_this<Record> {
 
   const graph::SourceLocation where_;
   const std::optional<backend::ImageLayout> image_;
-  mutable SpinLock name_lock_;
+  mutable tbb::spin_mutex name_lock_;
   std::string name_;
 };
 

@@ -22,6 +22,7 @@ bool Record::would_link(const Site& site) const {
 
 void Record::prepare(const Requirement& requirement, Submission& submission) {
   const Slot slot = slot_of(requirement.site);
+  uses_.fit_to(requirement.extent, id_, submission);
   if (bytes_ == 0 || planned().serves(slot, requirement.box.bounds(), requirement.writes())) [[likely]] {
     return;
   }
@@ -31,7 +32,6 @@ void Record::prepare(const Requirement& requirement, Submission& submission) {
 [[gnu::noinline]] void Record::make_current(Slot slot, const Requirement& requirement,
                                             Submission& submission) {
   allocate(slot, submission);
-  uses_.split_at(requirement.extent);
   const RangeSet wanted(requirement.box);
   if (slot == host_slot) {
     bring_to_host(wanted, requirement.mode, requirement.mode, submission);
@@ -52,10 +52,10 @@ void Record::allocate(Slot slot, Submission& submission) {
   if (links) {
     command->emplace_work<LinkWork>(*this, allocation);
     const Site& site = *allocation.site;
-    if (site.context().link_may_block(site.device(), host_.data, bytes_)) command->run_on_own_thread();
+    if (site.context().link_may_block(site.device(), host_.data, bytes_)) command->run_on_pool();
   } else {
     command->emplace_work<AllocateWork>(*this, allocation);
-    if (allocation.site) command->run_on_own_thread();
+    if (allocation.site) command->run_on_pool();
   }
   submission.enter(*command);
   order_after_arrivals(*command, links ? host_allocation_ : allocation, reason, submission);
@@ -131,41 +131,62 @@ CommandRef Record::release(Slot slot, Submission& submission) {
   Allocation& allocation = *allocations_[slot];
   CommandRef command = submission.create(CommandKind::release);
   command->emplace_work<ReleaseWork>(*this, allocation);
-  if (slot != planned().linked()) command->run_on_own_thread();
+  if (slot != planned().linked()) command->run_on_pool();
   submission.enter(*command);
 
   const EdgeReason reason{EdgeReason::Cause::memory, AccessMode::discard, id_, {0, bytes_}};
   if (allocation.lifetime_event) command->depend_on(*allocation.lifetime_event, reason, OnFailure::run);
-  for (const graph::PassiveRef& user : allocation.users) command->depend_on(*user, reason, OnFailure::run);
+  for (const graph::NodeRef& user : allocation.users) command->depend_on(*user, reason, OnFailure::run);
   allocation.users.clear(submission.dropped());
   if (allocation.budgeted) allocation.site->budget().dismiss(allocation, command.get(), submission);
   return command;
 }
 
-CommandRef Record::evict(Allocation& allocation, Eviction when, Submission& submission) {
-  const std::lock_guard lock(lock_);
-  if (retired_ || !allocation.budgeted) return {};
-  recover(submission);
-  if (!allocation.budgeted) return {};
-  const Slot slot = slot_of(allocation.site.get());
+RangeSet Record::valid_only_in(Slot slot) const {
   RangeSet only_here = planned().valid(slot);
   for (Slot other = 0; other < planned().slots(); ++other) {
-    if (other != slot) only_here = only_here - planned().valid(other);
+    if (other != slot) only_here -= planned().valid(other);
   }
+  return only_here;
+}
 
-  if (when == Eviction::if_idle) {
-    allocation.users.sweep(submission.dropped());
-    bool busy = !allocation.users.empty();
-    if (!only_here.empty())
-      uses_.for_each_writer([&](Command& writer) { busy = busy || !writer.succeeded(); });
-    if (busy) return {};
+// Users are mostly held up in the order of their submission, so the newest speaks for them all.
+Occupancy Record::occupancy(Allocation& allocation, Submission& submission) {
+  Occupancy found = Occupancy::idle;
+  const auto await = [&](Command& command) {
+    if (!command.succeeded())
+      found = std::max(found, command.is_held_up() ? Occupancy::held : Occupancy::busy);
+  };
+  allocation.users.drop_oldest(submission.dropped());
+  if (!allocation.users.empty()) {
+    found = Occupancy::busy;
+    await(*allocation.users.end()[-1]);
   }
+  if (!valid_only_in(slot_of(allocation.site.get())).empty()) uses_.for_each_writer(await);
+  return found;
+}
 
-  bring_to_host(only_here, AccessMode::read, AccessMode::read, submission);
+Occupancy Record::occupancy_of(Allocation& allocation, Submission& submission) {
+  const std::lock_guard lock(lock_);
+  if (!allocation.budgeted) return Occupancy::idle;
+  const Occupancy found = occupancy(allocation, submission);
+  if (found == Occupancy::held) allocation.site->budget().touch(allocation);
+  return found;
+}
+
+CommandRef Record::evict(Allocation& allocation, Eviction when, Submission& submission) {
+  const std::lock_guard lock(lock_);
+  if (!allocation.budgeted) return {};
+  SLUICE_ASSERT(!retired_);
+  recover(submission);
+  if (!allocation.budgeted) return {};
+  if (when == Eviction::if_idle && occupancy(allocation, submission) != Occupancy::idle) return {};
+  const Slot slot = slot_of(allocation.site.get());
+  bring_to_host(valid_only_in(slot), AccessMode::read, AccessMode::read, submission);
   CommandRef command = release(slot, submission);
   // If the data has not reached the host after all, this allocation must stay.
   const EdgeReason reason{EdgeReason::Cause::memory, AccessMode::read, id_, {0, bytes_}};
-  for (const graph::PassiveRef& download : allocation.downloads)
+  for (const graph::NodeRef& download : allocation.downloads)
     command->depend_on(*download, reason, OnFailure::skip);
   allocation.forget_downloads(submission);
 

@@ -1,5 +1,7 @@
 #include "memory/use_map.hpp"
 
+#include <algorithm>
+
 namespace sluice::memory {
 
 template <class Visit>
@@ -13,11 +15,8 @@ void UseMap::for_each_overlapping(ByteRange range, Visit&& visit) {
 }
 
 UseMap::Segments::iterator UseMap::isolate(ByteRange range) {
-  const auto first = segments_.size() == 1 ? segments_.begin() : segments_.upper_bound(range.begin);
-  if (first->second.begin == range.begin && first->first == range.end) [[likely]] {
-    return first;
-  }
-  return cut_out(range);
+  const auto first = first_of(range);
+  return is_segment(first, range) ? first : cut_out(range);
 }
 
 [[gnu::noinline]] UseMap::Segments::iterator UseMap::cut_out(ByteRange range) {
@@ -30,6 +29,57 @@ UseMap::Segments::iterator UseMap::isolate(ByteRange range) {
   return segments_.upper_bound(range.begin);
 }
 
+[[gnu::noinline]] void UseMap::refit(ByteRange extent, graph::MemoryId memory, Submission& submission) {
+  for (const std::size_t cut : {extent.begin, extent.end}) {
+    const auto upper = segments_.upper_bound(cut);
+    if (upper == segments_.end() || upper->second.begin == cut) continue;
+    const ByteRange range{upper->second.begin, upper->first};
+    gather_readers(upper->second, {graph::EdgeReason::Cause::memory, graph::AccessMode::read, memory, range},
+                   submission);
+  }
+  for (auto lower = cut_out(extent); lower->first != extent.end;) {
+    const auto upper = std::next(lower);
+    if (are_alike(lower->second, upper->second, submission)) {
+      upper->second.begin = lower->second.begin;
+      vacate(lower->second, submission);
+      segments_.erase(lower);
+    }
+    lower = upper;
+  }
+}
+
+// Each piece of a segment inherits its readers, and the piece's writer an edge from each. So before a cut,
+// one empty command takes the place of many.
+void UseMap::gather_readers(Segment& segment, const graph::EdgeReason& reason, Submission& submission) {
+  constexpr std::size_t most_readers_copied = 16;
+  if (segment.readers.size() > most_readers_copied) segment.readers.sweep(submission.dropped());
+  if (segment.readers.size() <= most_readers_copied) return;
+  const graph::CommandRef all_read = submission.create(graph::CommandKind::empty);
+  submission.enter(*all_read);
+  for (const graph::NodeRef& reader : segment.readers)
+    all_read->depend_on(*reader, reason, graph::OnFailure::run);
+  segment.readers.clear(submission.dropped());
+  segment.readers.add(*all_read, submission.dropped());
+}
+
+// An observer is shown edges from commands that have ended too, so for it those still count.
+bool UseMap::are_alike(Segment& lower, Segment& upper, Submission& submission) {
+  if (graph::observer()) return false;
+  const auto writer_of = [](const Segment& segment) {
+    return segment.writer && !segment.writer->succeeded() ? segment.writer.get() : nullptr;
+  };
+  if (writer_of(lower) != writer_of(upper)) return false;
+  lower.readers.drop_oldest(submission.dropped());
+  upper.readers.drop_oldest(submission.dropped());
+  return std::ranges::equal(lower.readers, upper.readers, {}, &graph::NodeRef::get, &graph::NodeRef::get);
+}
+
+void UseMap::vacate(Segment& segment, Submission& submission) {
+  if (!segment.readers.empty()) segment.readers.clear(submission.dropped());
+  submission.replace(segment.newest_device_reader, {});
+  submission.replace(segment.writer, {});
+}
+
 void UseMap::order_after_writers(graph::Command& command, const graph::EdgeReason& reason) {
   for_each_overlapping(reason.range, [&](Segment& segment) {
     if (segment.writer) command.depend_on(*segment.writer, reason, graph::OnFailure::skip);
@@ -38,15 +88,19 @@ void UseMap::order_after_writers(graph::Command& command, const graph::EdgeReaso
 
 void UseMap::order_after_readers(graph::Command& command, const graph::EdgeReason& reason) {
   for_each_overlapping(reason.range, [&](Segment& segment) {
-    for (const graph::PassiveRef& reader : segment.readers) {
+    for (const graph::NodeRef& reader : segment.readers) {
       command.depend_on(*reader, reason, graph::OnFailure::run);
     }
   });
 }
 
 void UseMap::add_reader(graph::Command& command, ByteRange range, Submission& submission) {
-  split_at(range);
-  add_transfer(command, range, submission);
+  if (!range.empty()) isolate(range);
+  for_each_overlapping(range, [&](Segment& segment) {
+    segment.readers.add(command, submission.dropped());
+    if (command.route() == graph::Route::device)
+      submission.replace_reader(segment.newest_device_reader, command);
+  });
 }
 
 void UseMap::add_transfer(graph::Command& command, ByteRange range, Submission& submission) {
@@ -58,11 +112,11 @@ void UseMap::set_writer(graph::Command& command, ByteRange range, Submission& su
   // The segments of the range merge into its last.
   for (auto it = isolate(range);; it = segments_.erase(it)) {
     Segment& segment = it->second;
-    const bool last = it->first == range.end;
-    if (!segment.readers.empty()) segment.readers.clear(submission.dropped());
-    submission.replace(segment.writer, last ? graph::CommandRef(command) : graph::CommandRef());
+    vacate(segment, submission);
+    if (it->first != range.end) continue;
     segment.begin = range.begin;
-    if (last) return;
+    segment.writer = graph::CommandRef(command);
+    return;
   }
 }
 

@@ -18,11 +18,12 @@ class UseMap {
   void order_after_readers(graph::Command& command, const graph::EdgeReason& reason);
 
   void add_reader(graph::Command& command, ByteRange range, Submission& submission);
-  /// A reader that cuts no segment, as only a writer joins them again.
+  /// A reader that cuts no segment.
   void add_transfer(graph::Command& command, ByteRange range, Submission& submission);
-  /// Keeps the transfers for one sub-buffer apart from the commands on others.
-  void split_at(ByteRange extent) {
-    if (!extent.empty()) isolate(extent);
+  /// Before a command on `extent` or its transfers are entered: cuts segments at both ends, which keeps them
+  /// apart from the commands on other sub-buffers, and joins those between that no longer differ.
+  void fit_to(ByteRange extent, graph::MemoryId memory, Submission& submission) {
+    if (!extent.empty() && !is_segment(first_of(extent), extent)) refit(extent, memory, submission);
   }
   void set_writer(graph::Command& command, ByteRange range, Submission& submission);
 
@@ -35,7 +36,7 @@ class UseMap {
   template <class Visit>
   void for_each_reader(Visit&& visit) {
     for (auto& [end, segment] : segments_) {
-      for (const graph::PassiveRef& reader : segment.readers) visit(*reader);
+      for (const graph::NodeRef& reader : segment.readers) visit(*reader);
     }
   }
 
@@ -46,13 +47,25 @@ class UseMap {
   struct Segment {
     std::size_t begin = 0;
     graph::CommandRef writer;
-    graph::PendingSet readers;
+    PendingSet readers;
+    /// So that its device can tell when it has ended, without waiting for later work.
+    graph::CommandRef newest_device_reader;
   };
   /// By their ends. Together they cover the object.
   using Segments = std::map<std::size_t, Segment>;
 
   template <class Visit>
   void for_each_overlapping(ByteRange range, Visit&& visit);
+  Segments::iterator first_of(ByteRange range) {
+    return segments_.size() == 1 ? segments_.begin() : segments_.upper_bound(range.begin);
+  }
+  static bool is_segment(Segments::iterator segment, ByteRange range) {
+    return segment->second.begin == range.begin && segment->first == range.end;
+  }
+  void refit(ByteRange extent, graph::MemoryId memory, Submission& submission);
+  static void gather_readers(Segment& segment, const graph::EdgeReason& reason, Submission& submission);
+  static bool are_alike(Segment& lower, Segment& upper, Submission& submission);
+  static void vacate(Segment& segment, Submission& submission);
   /// Splits segments at both ends of `range`, and returns the first inside it.
   Segments::iterator isolate(ByteRange range);
   Segments::iterator cut_out(ByteRange range);

@@ -2,11 +2,11 @@
 
 namespace sluice {
 
-/// A thread that works for the runtime only while it waits for something of its own. Work that is split
-/// into pieces asks between them whether the thread should go home, and leaves the rest to the others.
+/// A thread that is in an arena for a purpose of its own. TBB may offer it any task, so the runtime's tasks
+/// ask whether it wants to leave, and if so leave their work to the others.
 class Guest {
  public:
-  /// The calling thread's, or null on the runtime's own threads and TBB's workers.
+  /// The calling thread's, or null.
   static Guest*& current() {
     static thread_local Guest* guest = nullptr;
     return guest;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <exception>
 #include <memory_resource>
 #include <thread>
 #include <utility>
@@ -12,6 +13,7 @@
 
 #include "support/clock.hpp"
 #include "support/guest.hpp"
+#include "support/team.hpp"
 
 namespace sluice::backend {
 namespace {
@@ -30,7 +32,7 @@ Ticks ticks() {
 constexpr float microsecond = 3000;
 /// Less work than this is over before another thread has arrived.
 constexpr float worth_sharing = 8 * microsecond;
-/// Long enough to hide a claim and keep the prefetchers going; short enough for a guest to leave on time.
+/// Long enough to hide a claim and keep the prefetchers going; short enough to even out the threads.
 constexpr float chunk_duration = 200 * microsecond;
 
 void remember(std::atomic_ref<float> unit_cost, Ticks elapsed, std::size_t units) {
@@ -69,7 +71,7 @@ class LoneSource final : public ChunkSource {
 /// A loop cut into one share for each slot of the arena. A thread works through its own slot's share first,
 /// so that one kernel after another touches the same data from the same core. In ascending order there is
 /// just one share.
-class SharedLoop {
+class SharedLoop final : private Team::Loop {
  public:
   SharedLoop(SpreadLoop& loop, Chunk whole, std::size_t slots, float unit_cost, Order order)
       : loop_(loop),
@@ -96,10 +98,12 @@ class SharedLoop {
   /// Returns the time that all threads together spent.
   Ticks run() {
     tbb::this_task_arena::isolate([&] {
+      const Team::Offer to_waiting_threads(team_, *this);
       tbb::parallel_for(
           tbb::blocked_range<std::size_t>(0, threads_),
           [&](const tbb::blocked_range<std::size_t>&) { take_part(); }, tbb::simple_partitioner());
     });
+    if (error_) std::rethrow_exception(error_);
     return busy_;
   }
 
@@ -140,15 +144,18 @@ class SharedLoop {
     std::size_t visited_ = 0;
   };
 
-  void take_part() {
-    if (over_.load(std::memory_order_relaxed)) return;
+  bool has_work() const override { return !over_.load(std::memory_order_relaxed); }
+
+  void take_part() noexcept override {
+    if (!has_work()) return;
+    const Team::Membership member(team_);
     Source source(*this);
     const Ticks start = ticks();
     try {
       loop_.work(source);
     } catch (...) {
       over_.store(true, std::memory_order_relaxed);
-      throw;
+      if (!failed_.exchange(true)) error_ = std::current_exception();
     }
     busy_.fetch_add(ticks() - start, std::memory_order_relaxed);
   }
@@ -156,11 +163,14 @@ class SharedLoop {
   SpreadLoop& loop_;
   const std::size_t threads_;
   const std::thread::id starter_ = std::this_thread::get_id();
+  Team* const team_ = Team::current();
   std::size_t chunk_ = 1;
   /// How much of each share is claimed in smaller chunks.
   std::size_t tail_ = 0;
   /// No chunk is left to claim, or one has thrown.
   std::atomic<bool> over_ = false;
+  std::atomic<bool> failed_ = false;
+  std::exception_ptr error_;
   alignas(Share) std::atomic<Ticks> busy_ = 0;
   alignas(Share) std::array<std::byte, 64 * sizeof(Share)> storage_;
   std::pmr::monotonic_buffer_resource memory_{storage_.data(), storage_.size()};

@@ -11,8 +11,8 @@ enum class local_accessors { allowed, refused };
 
 /// Refuses a closure that refers to an accessor which died with the command group's function, holds a
 /// placeholder that the group has not required, or holds a local accessor where there can be none.
-void check_captures(std::span<const std::byte> closure, std::span<const declared_access> accesses,
-                    std::span<const sluice::memory::Requirement> requirements, local_accessors locals);
+void check_captures(std::span<const std::byte> closure, command_group& group, reference_members references,
+                    local_accessors locals);
 
 /// A copy of a required accessor inside a closure.
 struct captured_accessor {
@@ -21,7 +21,7 @@ struct captured_accessor {
   std::size_t access;
 };
 
-boost::container::small_vector<captured_accessor, 6> find_accessors(
-    std::span<const std::byte> closure, std::span<const declared_access> accesses);
+boost::container::small_vector<captured_accessor, 6> find_accessors(std::span<const std::byte> closure,
+                                                                    const command_group& group);
 
 }  // namespace sycl::detail

@@ -20,6 +20,7 @@ using graph::CommandKind;
 namespace {
 
 constexpr std::size_t max_arguments = 4096;
+constexpr std::size_t accesses_searched = 16;
 
 std::size_t round_up(std::size_t size, std::size_t alignment) {
   return (size + alignment - 1) & ~(alignment - 1);
@@ -61,10 +62,7 @@ void check_images_in_kernel(command_group& group, kernel_language language) {
 std::size_t command_group::require(const access_request& request, const void* address,
                                    source_location where) {
   if (!request.core.object) fail(errc::invalid, "an accessor that has no buffer cannot be used for this");
-  for (std::size_t index = 0; index < accesses_.size(); ++index) {
-    const access_core& known = accesses_[index].core;
-    if (known.identity == request.core.identity && known.object == request.core.object) return index;
-  }
+  if (const std::optional<std::size_t> known = find_access(request.core)) return *known;
   sluice::memory::Requirement requirement = requirement_of(request, where);
   const context_impl* bound = request.core.object->bound_context();
   if (bound && !bound->contains(queue_.device())) {
@@ -78,7 +76,25 @@ std::size_t command_group::require(const access_request& request, const void* ad
   accesses_.push_back({request.core, request.core.object->shared_from_this(), request.where,
                        dies_with_function ? address : nullptr});
   requirements_.push_back(requirement);
-  return accesses_.size() - 1;
+  const std::size_t index = accesses_.size() - 1;
+  if (index == accesses_searched)
+    later_accesses_ = std::make_unique<decltype(later_accesses_)::element_type>();
+  if (later_accesses_) later_accesses_->emplace(request.core.identity.bits(), index);
+  return index;
+}
+
+std::optional<std::size_t> command_group::find_access(const access_core& accessor) const {
+  const auto is_at = [&](std::size_t index) {
+    return accesses_[index].core.identity == accessor.identity &&
+           accesses_[index].core.object == accessor.object;
+  };
+  for (std::size_t index = 0; index < std::min(accesses_.size(), accesses_searched); ++index) {
+    if (is_at(index)) return index;
+  }
+  if (!later_accesses_) return std::nullopt;
+  const auto found = later_accesses_->find(accessor.identity.bits());
+  return found != later_accesses_->end() && is_at(found->second) ? std::optional(found->second)
+                                                                 : std::nullopt;
 }
 
 std::size_t command_group::add_local_memory(std::size_t bytes, std::size_t alignment) {
@@ -169,7 +185,7 @@ void command_group::finish(std::monostate) {
 
 void command_group::finish(cpp_kernel& kernel) {
   const bool has_groups = has_work_groups(kernel.type->form);
-  check_captures(closure_.value().bytes(), accesses(), requirements(),
+  check_captures(closure_.value().bytes(), *this, references_,
                  has_local_accessors_ && !has_groups ? local_accessors::refused : local_accessors::allowed);
   if (queue_.site()) check_images_in_kernel(*this, kernel_language::cpp);
   kernel.shape.local_memory_bytes = has_groups ? local_bytes_ : 0;
@@ -203,7 +219,7 @@ void command_group::finish(kernel_object& kernel) {
 }
 
 void command_group::finish(host_callable& callable) {
-  check_captures(closure_.value().bytes(), accesses(), requirements(), local_accessors::allowed);
+  check_captures(closure_.value().bytes(), *this, references_, local_accessors::allowed);
   if (callable.kind == host_work::task) {
     // With no interop_handle to reach device memory through, every accessor is for the host.
     for (sluice::memory::Requirement& requirement : requirements_) requirement.site = nullptr;
@@ -213,7 +229,7 @@ void command_group::finish(host_callable& callable) {
     translating_errors([&] { set_closure_work<native_work>(callable.call, *this); });
     if (callable.kind == host_work::task_with_interop && queue_.lanes()) queue_.lanes()->share_home();
   }
-  if (command_->kind() == CommandKind::host_task) return command_->run_on_own_thread();
+  if (command_->kind() == CommandKind::host_task) return command_->run_on_pool();
   queue_.route(*command_, graph::Traffic::native);
 }
 

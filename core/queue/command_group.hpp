@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
@@ -35,6 +36,9 @@ struct kernel_argument {
                sluice::backend::Sampler>
       value;
 };
+
+/// What a closure's type says of its members.
+enum class reference_members { none, possible };
 
 /// What is behind a handler: collects a command group's requirements and its one operation, and then makes
 /// them a command.
@@ -75,6 +79,8 @@ class command_group {
   std::size_t require(const access_request& request) {
     return require(request, nullptr, {where_.file, where_.line});
   }
+  /// The index of the access that `accessor` is a copy of, if any.
+  std::optional<std::size_t> find_access(const access_core& accessor) const;
   std::span<const declared_access> accesses() const { return {accesses_.data(), accesses_.size()}; }
   /// In the order of accesses().
   std::span<sluice::memory::Requirement> requirements() {
@@ -98,7 +104,10 @@ class command_group {
   // constructs the closure where these two say, and then commits it.
   void* set_operation(cpp_kernel kernel, const closure_type& closure);
   void* set_operation(const host_callable& callable, const closure_type& closure);
-  void commit_closure() noexcept { closure_.emplace(reserved_); }
+  void commit_closure(reference_members references) noexcept {
+    closure_.emplace(reserved_);
+    references_ = references;
+  }
   void set_operation(kernel_object kernel);
   void set_operation(replay graph);
 
@@ -126,6 +135,8 @@ class command_group {
   const void* stack_top_ = nullptr;
 
   boost::container::small_vector<declared_access, 6> accesses_;
+  /// By identity, for those beyond the first few.
+  std::unique_ptr<std::unordered_map<std::uint64_t, std::size_t>> later_accesses_;
   boost::container::small_vector<sluice::memory::Requirement, 6> requirements_;
   boost::container::small_vector<sluice::graph::CommandRef, 4> dependencies_;
   boost::container::small_vector<kernel_argument, 6> arguments_;
@@ -138,6 +149,7 @@ class command_group {
   std::variant<std::monostate, cpp_kernel, kernel_object, host_callable, replay> operation_;
   void* work_room_ = nullptr;
   stored_closure reserved_;
+  reference_members references_ = reference_members::possible;
   /// After the command, in whose room it lies.
   std::optional<owned_closure> closure_;
 };

@@ -18,7 +18,7 @@ device_kernel_work::device_kernel_work(owned_closure closure, const kernel_type&
       context_(group.queue().context()),
       function_(context_->programs().function(type, group.queue().device())),
       shape_(shape) {
-  for (const captured_accessor& accessor : find_accessors(closure_.bytes(), group.accesses())) {
+  for (const captured_accessor& accessor : find_accessors(closure_.bytes(), group)) {
     const sluice::memory::Requirement& requirement = group.requirements()[accessor.access];
     if (!requirement.site || requirement.extent.empty()) continue;
     const std::byte* on_host = nullptr;

@@ -38,6 +38,18 @@ event make_gate(source_location where) {
 
 void open_gate(const event& gate) { command_of(gate)->release_hold(); }
 
+event join_events(const std::vector<event>& events) {
+  for (const event& each : events) {
+    if (command_of(each)) check_not_recorded(*command_of(each));
+  }
+  graph::CommandRef all = graph::Command::create(graph::CommandKind::empty, {}, nullptr);
+  for (const event& each : events) {
+    if (command_of(each)) all->listen_to(*command_of(each), graph::Port::ended);
+  }
+  all->arm();
+  return event_of(std::move(all));
+}
+
 void when_complete(const event& awaited, std::function<void()> notify) {
   graph::Command* command = command_of(awaited);
   if (!command) return notify();

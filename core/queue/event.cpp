@@ -43,7 +43,7 @@ graph::Command* live_command_of(const event& subject) {
 }
 
 void wait_for(std::span<const event> events, detail::source_location where) {
-  boost::container::small_vector<graph::PassiveRef, 4> commands;
+  boost::container::small_vector<graph::NodeRef, 4> commands;
   for (const event& each : events) {
     if (graph::Command* command = live_command_of(each)) commands.emplace_back(*command);
   }

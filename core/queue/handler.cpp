@@ -102,7 +102,11 @@ void* handler::reserve_host_work(detail::host_work kind, detail::host_function c
   return impl_->set_operation(command_group::host_callable{kind, call}, closure);
 }
 
-void handler::commit_closure() noexcept { impl_->commit_closure(); }
+void handler::commit_closure() noexcept { impl_->commit_closure(detail::reference_members::possible); }
+
+void handler::commit_closure_without_references() noexcept {
+  impl_->commit_closure(detail::reference_members::none);
+}
 
 detail::bundle_binding& handler::binding() noexcept { return impl_->binding(); }
 

@@ -53,7 +53,7 @@ std::shared_ptr<void> hold_on_host(const access_request& request, source_locatio
   auto hold = std::make_shared<host_hold>();
   hold->object = request.core.object->shared_from_this();
   {
-    const sluice::ObservedSubmission observed(graph::Submission::host_accessor);
+    const sluice::ObservedSubmission observed(graph::SubmissionKind::host_accessor);
     memory::Submission submission(nullptr, requirement.where);
     graph::CommandRef node = submission.create(graph::CommandKind::empty);
     node->emplace_work<host_accessor_work>(requirement);
@@ -62,7 +62,7 @@ std::shared_ptr<void> hold_on_host(const access_request& request, source_locatio
     hold->node = std::move(node);
   }
 
-  const graph::PassiveRef awaited(*hold->node);
+  const graph::NodeRef awaited(*hold->node);
   wait_or_throw(
       {&awaited, 1},
       {.kind = graph::WaitKind::host_accessor, .where = requirement.where, .port = graph::Port::begun});

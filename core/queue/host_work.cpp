@@ -8,6 +8,8 @@
 namespace sycl::detail {
 namespace {
 
+std::uint64_t identity_of(const native_scope::bound_memory& memory) { return memory.core.identity.bits(); }
+
 void run_host_task(host_function call, void* closure, const native_scope* scope) {
   std::exception_ptr error;
   try {
@@ -32,13 +34,13 @@ native_scope::native_scope(command_group& group)
     memory_.push_back({group.accesses()[index].core, &requirement.record->allocation_at(requirement.site),
                        requirement.extent});
   }
+  std::ranges::sort(memory_, {}, identity_of);
 }
 
 const native_scope::bound_memory& native_scope::memory_of(const access_core& accessor) const {
-  const auto found = std::find_if(memory_.begin(), memory_.end(), [&](const bound_memory& each) {
-    return each.core.identity == accessor.identity && each.core.object == accessor.object;
-  });
-  if (found == memory_.end()) fail(errc::invalid, "the accessor is no device accessor of this command group");
+  const auto found = std::ranges::lower_bound(memory_, accessor.identity.bits(), {}, identity_of);
+  if (found == memory_.end() || identity_of(*found) != accessor.identity.bits())
+    fail(errc::invalid, "the accessor is no device accessor of this command group");
   return *found;
 }
 

@@ -40,7 +40,7 @@ void queue::wait_and_throw(location where) {
 void queue::throw_asynchronous() { impl_->errors().deliver(); }
 
 bool queue::khr_empty() const {
-  std::vector<sluice::graph::PassiveRef> commands;
+  std::vector<sluice::graph::NodeRef> commands;
   impl_->collect_unfinished(commands);
   return std::all_of(commands.rbegin(), commands.rend(), [](const auto& command) { return command->poll(); });
 }

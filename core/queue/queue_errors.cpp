@@ -25,10 +25,10 @@ void log_unhandled(const std::vector<std::exception_ptr>& errors, std::string_vi
 }  // namespace
 
 queue_errors::queue_errors(std::shared_ptr<context_impl> context, async_handler handler,
-                           std::shared_ptr<graph::Executor> executor)
+                           std::shared_ptr<graph::ArenaGraph> graph)
     : context_(std::move(context)),
       handler_(std::move(handler)),
-      executor_(std::move(executor)),
+      graph_(std::move(graph)),
       number_(next_number()) {}
 
 queue_errors::~queue_errors() { log_unhandled(take(), "came after its queue was destroyed"); }
@@ -49,6 +49,16 @@ void queue_errors::post(const graph::FailureRef& failure, graph::Outcome outcome
 void queue_errors::post(const graph::Mishap& mishap) {
   const std::lock_guard lock(mutex_);
   entries_.push_back({mishap.error, nullptr});
+}
+
+void queue_errors::report(std::exception_ptr error) {
+  post(graph::Mishap{std::move(error)});
+  if (closed_) deliver_quietly();
+}
+
+void queue_errors::close() {
+  closed_ = true;
+  deliver_quietly();
 }
 
 std::vector<std::exception_ptr> queue_errors::take() {

@@ -9,15 +9,16 @@
 #include "core/platform/context_impl.hpp"
 #include "core/runtime/failure.hpp"
 #include "graph/origin.hpp"
+#include "graph/placement.hpp"
 
 namespace sycl::detail {
 
 /// A queue's asynchronous errors, and what else its commands need after the queue itself is gone.
 class queue_errors final : public sluice::graph::Mailbox, public std::enable_shared_from_this<queue_errors> {
  public:
-  /// `executor` is only kept alive.
+  /// `graph` is only kept alive.
   queue_errors(std::shared_ptr<context_impl> context, async_handler handler,
-               std::shared_ptr<sluice::graph::Executor> executor = nullptr);
+               std::shared_ptr<sluice::graph::ArenaGraph> graph = nullptr);
   /// Logs what was never delivered.
   ~queue_errors() override;
 
@@ -28,11 +29,13 @@ class queue_errors final : public sluice::graph::Mailbox, public std::enable_sha
 
   void post(const sluice::graph::FailureRef& failure, sluice::graph::Outcome outcome) override;
   void post(const sluice::graph::Mishap& mishap) override;
+  /// Delivers it at once if the queue is gone.
+  void report(std::exception_ptr error) override;
 
   /// Passes the errors to the queue's handler, else the context's, else reports them and terminates.
   void deliver();
-  /// As deliver, from a destructor: nothing escapes, and without a handler the errors are only logged.
-  void deliver_quietly();
+  /// As deliver, from the queue's destructor: nothing escapes, and without a handler the errors are logged.
+  void close();
 
   void depends_on(Mailbox& other) override;
   /// Delivers for this queue and for every queue that it has depended on, directly or not.
@@ -46,12 +49,14 @@ class queue_errors final : public sluice::graph::Mailbox, public std::enable_sha
 
   const async_handler& handler() const { return handler_ ? handler_ : context_->handler(); }
   std::vector<std::exception_ptr> take();
+  void deliver_quietly();
 
   const std::shared_ptr<context_impl> context_;
   const async_handler handler_;
-  const std::shared_ptr<sluice::graph::Executor> executor_;
+  const std::shared_ptr<sluice::graph::ArenaGraph> graph_;
   const std::uint64_t number_;
 
+  std::atomic<bool> closed_{false};
   std::mutex mutex_;
   std::vector<entry> entries_;
   std::vector<std::weak_ptr<queue_errors>> upstream_;

@@ -4,6 +4,7 @@
 #include <sycl/queue.hpp>
 
 #include "core/runtime/errors.hpp"
+#include "core/runtime/exit.hpp"
 #include "core/runtime/runtime.hpp"
 #include "support/thread_number.hpp"
 
@@ -54,13 +55,18 @@ queue_impl::queue_impl(std::shared_ptr<context_impl> context, device_impl& devic
          device.label());
   }
 
-  std::shared_ptr<graph::Executor> own_executor;
+  std::shared_ptr<graph::ArenaGraph> arena_graph;
   if (dedicated) {
-    own_executor = graph::Executor::dedicated(properties_.get_property<dedicated_arena>().enter);
-    executor_ = own_executor.get();
+    arena_graph = graph::graph_in(properties_.get_property<dedicated_arena>().enter);
   } else if (device.is_tbb()) {
-    executor_ = &graph::Executor::shared(placement_of(device, properties_));
+    arena_graph = graph::graph_for(placement_of(device, properties_));
   } else {
+    if (sluice::was_started_before_fork()) {
+      fail(errc::runtime,
+           "{} cannot be used in a child of fork, which lacks its driver's threads: use the TBB device, or "
+           "fork before the first use of SYCL",
+           device.label());
+    }
     using policy = graph::LaneSet::Policy;
     using timing = sluice::backend::StreamTiming;
     site_ = context->site_of(device);
@@ -69,14 +75,14 @@ queue_impl::queue_impl(std::shared_ptr<context_impl> context, device_impl& devic
                                                         in_order_ ? policy::single : policy::spread,
                                                         profiling_ ? timing::on : timing::off);
   }
-  errors_ = std::make_shared<queue_errors>(std::move(context), std::move(handler), std::move(own_executor));
+  graph_ = arena_graph.get();
+  errors_ = std::make_shared<queue_errors>(std::move(context), std::move(handler), std::move(arena_graph));
   sluice::drain_at_exit(device.kind());
-  sluice::add_queue(*this);
 }
 
 queue_impl::~queue_impl() {
-  sluice::remove_queue(*this);
-  errors_->deliver_quietly();
+  orphan_commands();
+  errors_->close();
   for (std::atomic<shard*>& each : shards_) delete each.load();
 }
 
@@ -100,14 +106,14 @@ queue_impl::shard& queue_impl::own_shard() {
 }
 
 void queue_impl::route(graph::Command& command, graph::Traffic traffic) {
-  if (executor_) return command.run_on(*executor_);
+  if (graph_) return command.run_on(*graph_);
   command.run_on(lanes_, traffic);
 }
 
 [[gnu::flatten]] void queue_impl::submit(graph::Command& command,
                                          std::span<const sluice::memory::Requirement> requirements,
                                          std::span<const graph::CommandRef> dependencies) {
-  const sluice::ObservedSubmission observed(graph::Submission::command_group);
+  const sluice::ObservedSubmission observed(graph::SubmissionKind::command_group);
   sluice::memory::Submission submission(command.origin(), command.where());
   enter(command, requirements, dependencies, submission);
 }
@@ -117,7 +123,7 @@ void queue_impl::enter(graph::Command& command, std::span<const sluice::memory::
                        sluice::memory::Submission& submission, graph::Command* follows) {
   shard& own = own_shard();
   // Held around the records too: an in-order queue's order and theirs must agree.
-  const std::lock_guard lock(own.lock);
+  std::unique_lock lock(own.lock);
   sluice::memory::Record::submit(command, requirements, submission);
 
   for (const graph::CommandRef& dependency : dependencies) {
@@ -132,18 +138,20 @@ void queue_impl::enter(graph::Command& command, std::span<const sluice::memory::
     submission.replace(own.last, graph::CommandRef(command));
   }
   // A transfer on another lane can be seen to end, or to fail, later than the command that needed it.
-  for (const graph::PassiveRef& entered : submission.entered()) {
+  for (const graph::NodeRef& entered : submission.entered()) {
     if (entered.get() != &command && entered->route() == graph::Route::device)
       own.pending.add(*entered, submission.dropped());
   }
   own.pending.add(command, submission.dropped());
+  lock.unlock();
+  note_submission();
 }
 
-void queue_impl::collect_unfinished(std::vector<graph::PassiveRef>& commands) {
+void queue_impl::collect_unfinished(std::vector<graph::NodeRef>& commands) {
   for (std::atomic<shard*>& slot : shards_) {
-    shard* each = slot.load(std::memory_order_acquire);
+    shard* each = slot.load();
     if (!each) continue;
-    graph::PendingSet::Dropped dropped;
+    sluice::memory::PendingSet::Dropped dropped;
     const std::lock_guard lock(each->lock);
     each->pending.sweep(dropped);
     commands.insert(commands.end(), each->pending.begin(), each->pending.end());
@@ -166,12 +174,12 @@ void queue_impl::end_recording() {
 
 void queue_impl::wait(graph::SourceLocation where) {
   if (recording()) fail(errc::invalid, "a queue cannot be waited for while it is recording to a graph");
-  std::vector<graph::PassiveRef> commands;
+  std::vector<graph::NodeRef> commands;
   collect_unfinished(commands);
-  wait_or_throw(commands, {.kind = graph::WaitKind::queue, .where = where, .queue = errors_.get()});
+  wait_or_throw(commands, {.kind = graph::WaitKind::queue, .where = where});
   if (lanes_ && lanes_->home_is_shared()) wait_for_native_work(where);
   if (commands.empty()) return;
-  std::vector<graph::PassiveRef> submitted_since;
+  std::vector<graph::NodeRef> submitted_since;
   collect_unfinished(submitted_since);  // Lets go of those that were waited for.
 }
 

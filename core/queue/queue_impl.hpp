@@ -10,7 +10,6 @@
 #include "core/queue/queue_errors.hpp"
 #include "core/queue/recorder.hpp"
 #include "core/runtime/runtime.hpp"
-#include "graph/executor.hpp"
 #include "memory/record.hpp"
 
 namespace sycl::detail {
@@ -64,15 +63,15 @@ class queue_impl final : public sluice::CommandSource {
   void end_recording();
 
   void wait(sluice::graph::SourceLocation where);
-  void collect_unfinished(std::vector<sluice::graph::PassiveRef>& commands) override;
+  void collect_unfinished(std::vector<sluice::graph::NodeRef>& commands) override;
   bool has_adopted_context() const override { return context()->is_adopted(); }
 
  private:
   /// What some of the submitting threads share. An in-order queue has one only.
   struct alignas(64) shard {
-    sluice::SpinLock lock;
+    tbb::spin_mutex lock;
     sluice::graph::OriginRef origin;
-    sluice::graph::PendingSet pending;
+    sluice::memory::PendingSet pending;
     sluice::graph::CommandRef last;
   };
 
@@ -85,7 +84,7 @@ class queue_impl final : public sluice::CommandSource {
   const bool in_order_;
   const bool profiling_;
   std::atomic<bool> may_be_recording_{false};
-  sluice::graph::Executor* executor_ = nullptr;
+  sluice::graph::ArenaGraph* graph_ = nullptr;
   std::shared_ptr<queue_errors> errors_;
   std::shared_ptr<sluice::memory::Site> site_;
   std::shared_ptr<sluice::graph::LaneSet> lanes_;

@@ -50,8 +50,8 @@ graph::CommandRef executable_graph::replay(queue_impl& queue, std::span<const gr
     translating_errors([&] { sluice::memory::Record::check_fit(stages_[later]->requirements()); });
   }
   boost::container::small_vector<graph::CommandRef, 4> commands;
-  graph::PassiveRef replaced;
-  const sluice::ObservedSubmission observed(graph::Submission::command_group);
+  graph::NodeRef replaced;
+  const sluice::ObservedSubmission observed(graph::SubmissionKind::command_group);
   // Arming may run the application's code, so it waits until the lock is released.
   sluice::memory::Submission submission(queue.origin(), where);
   const std::lock_guard lock(mutex_);
@@ -74,7 +74,7 @@ graph::CommandRef executable_graph::replay(queue_impl& queue, std::span<const gr
     submit(queue.create(graph::CommandKind::empty, where), {},
            stages.empty() ? dependencies : std::span(stages));
   }
-  replaced = std::exchange(previous_, graph::PassiveRef(*commands.back()));
+  replaced = std::exchange(previous_, graph::NodeRef(*commands.back()));
   return commands.back();
 }
 

@@ -35,7 +35,7 @@ class executable_graph final : public replayable, public std::enable_shared_from
   std::vector<std::unique_ptr<stage>> stages_;
 
   std::mutex mutex_;
-  sluice::graph::PassiveRef previous_;
+  sluice::graph::NodeRef previous_;
 };
 
 }  // namespace sycl::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <unordered_set>
 
 #include "core/queue/transfer_work.hpp"
 #include "core/runtime/errors.hpp"
@@ -35,24 +36,34 @@ recorded_graph::recorded_graph(const context& ctx, const device& dev, bool check
 recorded_graph::~recorded_graph() { end_recording(nullptr); }
 
 void recorded_graph::connect(std::size_t from, std::size_t to) {
-  std::vector<std::size_t>& known = nodes_[to]->predecessors;
-  if (from == to || std::ranges::find(known, from) != known.end()) return;
-  known.push_back(from);
+  if (from == to || !edges_.emplace(from, to).second) return;
+  nodes_[to]->predecessors.push_back(from);
   nodes_[from]->successors.push_back(to);
+  leaves_.erase(from);
 }
 
 void recorded_graph::connect_by_memory(std::size_t node, const step& action) {
   for (const sluice::memory::Requirement& requirement : action.requirements()) {
-    std::vector<use>& uses = uses_[requirement.record->id()];
-    for (const use& earlier : uses) {
-      if ((earlier.writes || requirement.writes()) && earlier.extent.overlaps(requirement.extent)) {
-        connect(earlier.node, node);
+    uses& runs = uses_[requirement.record->id()];
+    if (requirement.extent.empty()) continue;
+    runs.try_emplace(0);
+    const auto cut_at = [&](std::size_t byte) {
+      return runs.try_emplace(byte, std::prev(runs.upper_bound(byte))->second).first;
+    };
+    const auto first = cut_at(requirement.extent.begin);
+    const auto last = cut_at(requirement.extent.end);
+    for (auto run = first; run != last; ++run) {
+      use& earlier = run->second;
+      if (earlier.writer) connect(*earlier.writer, node);
+      if (!requirement.writes()) {
+        earlier.readers.push_back(node);
+        continue;
       }
+      for (const std::size_t reader : earlier.readers) connect(reader, node);
     }
-    if (requirement.writes()) {
-      std::erase_if(uses, [&](const use& earlier) { return requirement.extent.contains(earlier.extent); });
-    }
-    uses.push_back({node, requirement.extent, requirement.writes()});
+    if (!requirement.writes()) continue;
+    first->second = {node, {}};
+    runs.erase(std::next(first), last);
   }
 }
 
@@ -76,6 +87,7 @@ void recorded_graph::add(command_group& group, graph::CommandRef command,
   if (nodes_.empty()) enlist(weak_from_this());
   node->index = nodes_.size();
   nodes_.push_back(node);
+  leaves_.insert(node->index);
   by_command_[&node->action->command()] = node->index;
 
   for (const graph::CommandRef& dependency : dependencies)
@@ -102,9 +114,7 @@ recorded_graph::node_pointer recorded_graph::add_explicitly(const std::function<
     check_member(*each);
     predecessors.push_back(each->index);
   }
-  for (const node_pointer& each : nodes_) {
-    if (after_leaves && each->successors.empty()) predecessors.push_back(each->index);
-  }
+  if (after_leaves) predecessors.insert(predecessors.end(), leaves_.begin(), leaves_.end());
   // A command group may make several nodes, one after another.
   const std::size_t first = nodes_.size();
   submit();
@@ -122,13 +132,13 @@ void recorded_graph::check_not_recording(const char* operation) const {
 }
 
 bool recorded_graph::reaches(std::size_t from, std::size_t to) const {
-  std::vector<bool> seen(nodes_.size());
+  if (nodes_[to]->predecessors.empty()) return false;
+  std::unordered_set<std::size_t> seen;
   for (std::vector<std::size_t> open{from}; !open.empty();) {
     const std::size_t next = open.back();
     open.pop_back();
     if (next == to) return true;
-    if (seen[next]) continue;
-    seen[next] = true;
+    if (!seen.insert(next).second) continue;
     open.insert(open.end(), nodes_[next]->successors.begin(), nodes_[next]->successors.end());
   }
   return false;

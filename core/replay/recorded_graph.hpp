@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include <sycl/ext/oneapi/experimental/graph.hpp>
@@ -61,11 +62,13 @@ class recorded_graph final : public recorder, public std::enable_shared_from_thi
   static node_pointer node_of(const sluice::graph::Command& command);
 
  private:
+  /// Of a run of bytes: the last node to write them, and those that have read them since.
   struct use {
-    std::size_t node;
-    sluice::memory::ByteRange extent;
-    bool writes;
+    std::optional<std::size_t> writer;
+    std::vector<std::size_t> readers;
   };
+  /// By their first bytes. Each reaches to the next.
+  using uses = std::map<std::size_t, use>;
   struct recording_queue {
     std::weak_ptr<queue_impl> queue;
     std::optional<std::size_t> last;
@@ -85,7 +88,10 @@ class recorded_graph final : public recorder, public std::enable_shared_from_thi
   std::recursive_mutex mutex_;
   std::vector<node_pointer> nodes_;
   std::unordered_map<const sluice::graph::Command*, std::size_t> by_command_;
-  std::map<sluice::graph::MemoryId, std::vector<use>> uses_;
+  std::map<sluice::graph::MemoryId, uses> uses_;
+  std::set<std::pair<std::size_t, std::size_t>> edges_;
+  /// The nodes without successors.
+  std::set<std::size_t> leaves_;
   std::map<const queue_impl*, recording_queue> recording_;
 };
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 
 namespace sycl::detail {
 
@@ -14,8 +13,8 @@ using sluice::memory::Requirement;
 
 namespace {
 
-graph::Prebuilt::Order order_of(const std::vector<ordered_step>& steps) {
-  graph::Prebuilt::Order order;
+prebuilt_graph::step_order order_of(const std::vector<ordered_step>& steps) {
+  prebuilt_graph::step_order order;
   order.reserve(steps.size());
   for (const ordered_step& each : steps) order.push_back(each.after);
   return order;
@@ -42,6 +41,57 @@ std::vector<Requirement> merged_requirements(const std::vector<ordered_step>& st
   return merged;
 }
 
+/// Sorts steps into groups, numbered in an order in which they can run. A host step is a group of its own. A
+/// device step joins a group of device steps that waits for the same host steps, if one is in sight.
+class grouping {
+ public:
+  std::size_t size() const { return groups_.size(); }
+
+  std::size_t add_host_step(std::vector<std::size_t> after) {
+    return add(without_implied(std::move(after)), true);
+  }
+
+  std::size_t add_device_step(std::vector<std::size_t> after) {
+    after = without_implied(std::move(after));
+    if (after.size() == 1 && !groups_[after.front()].on_host) return after.front();
+    const auto [known, is_new] = device_groups_.try_emplace(after, size());
+    return is_new ? add(std::move(after), false) : known->second;
+  }
+
+ private:
+  struct group {
+    std::vector<std::size_t> after;
+    bool on_host;
+  };
+
+  std::size_t add(std::vector<std::size_t> after, bool on_host) {
+    groups_.push_back({std::move(after), on_host});
+    return size() - 1;
+  }
+
+  // Leaves out the groups that add no host step to wait for. The search is bounded: what it misses costs a
+  // stage.
+  std::vector<std::size_t> without_implied(std::vector<std::size_t> after) const {
+    std::erase_if(after,
+                  [&](std::size_t each) { return !groups_[each].on_host && groups_[each].after.empty(); });
+    std::set<std::size_t> kept(after.begin(), after.end());
+    std::size_t budget = 64 + 4 * after.size();
+    std::set<std::size_t> implied;
+    for (std::size_t next = 0; kept.size() > 1 && next < after.size(); ++next) {
+      for (const std::size_t earlier : groups_[after[next]].after) {
+        if (budget == 0) break;
+        --budget;
+        if (implied.insert(earlier).second) after.push_back(earlier);
+        kept.erase(earlier);
+      }
+    }
+    return {kept.begin(), kept.end()};
+  }
+
+  std::vector<group> groups_;
+  std::map<std::vector<std::size_t>, std::size_t> device_groups_;
+};
+
 }  // namespace
 
 class stage::work final : public graph::Work {
@@ -54,8 +104,8 @@ class stage::work final : public graph::Work {
     if (stream) {
       stage_.run_on_device(*stream);
       launched_ = stage_.recording_.value_or(nullptr);
-    } else if (command_.route() == graph::Route::worker) {
-      stage_.run_on_workers(*command_.executor());
+    } else if (command_.route() == graph::Route::arena) {
+      stage_.on_workers_.run(*command_.graph());
     } else {
       stage_.steps_.front().action->run(nullptr);
     }
@@ -92,56 +142,43 @@ stage::stage(std::vector<ordered_step> steps, std::vector<std::size_t> after)
 }
 
 std::vector<std::unique_ptr<stage>> stage::split(const std::vector<ordered_step>& steps) {
-  constexpr std::size_t on_device = 0;
-  struct key {
-    /// The host steps before a step. Along every edge this set stays the same or grows.
-    std::set<std::size_t> awaited;
-    /// One more than a host step's own index.
-    std::size_t host_step;
-
-    bool operator<(const key& other) const {
-      return std::forward_as_tuple(awaited.size(), host_step, awaited) <
-             std::forward_as_tuple(other.awaited.size(), other.host_step, other.awaited);
-    }
-  };
   struct draft {
-    std::size_t number = 0;
-    std::vector<std::size_t> members;
+    std::vector<ordered_step> members;
+    std::set<std::size_t> after;
   };
-  using drafts = std::map<key, draft>;
-
-  drafts groups;
-  std::vector<drafts::iterator> group_of;
+  grouping groups;
+  // The steps that wait for no host step come first, since any other stage may follow them.
+  const auto is_on_host = [](const ordered_step& each) { return each.action && each.action->on_host(); };
+  if (std::ranges::any_of(steps, [&](const auto& each) { return each.after.empty() && !is_on_host(each); }))
+    groups.add_device_step({});
+  std::vector<draft> drafts;
+  std::vector<std::size_t> group_of;
   std::vector<std::size_t> position_in_group;
-  for (std::size_t index = 0; index < steps.size(); ++index) {
-    key own{{}, steps[index].action && steps[index].action->on_host() ? index + 1 : on_device};
-    for (const std::size_t earlier : steps[index].after) {
-      const key& theirs = group_of[earlier]->first;
-      own.awaited.insert(theirs.awaited.begin(), theirs.awaited.end());
-      if (theirs.host_step != on_device) own.awaited.insert(earlier);
+  for (const ordered_step& each : steps) {
+    std::vector<std::size_t> after;
+    after.reserve(each.after.size());
+    for (const std::size_t earlier : each.after) after.push_back(group_of[earlier]);
+    const std::size_t group = is_on_host(each) ? groups.add_host_step(after) : groups.add_device_step(after);
+    drafts.resize(groups.size());
+    draft& own = drafts[group];
+    group_of.push_back(group);
+    position_in_group.push_back(own.members.size());
+    own.members.push_back({each.action, {}});
+    for (const std::size_t earlier : each.after) {
+      SLUICE_ASSERT(group_of[earlier] <= group);
+      if (group_of[earlier] == group) {
+        own.members.back().after.push_back(position_in_group[earlier]);
+      } else {
+        own.after.insert(group_of[earlier]);
+      }
     }
-    group_of.push_back(groups.try_emplace(std::move(own)).first);
-    position_in_group.push_back(group_of.back()->second.members.size());
-    group_of.back()->second.members.push_back(index);
   }
 
   std::vector<std::unique_ptr<stage>> stages;
-  for (auto& [unused, group] : groups) {
-    group.number = stages.size();
-    std::vector<ordered_step> members;
-    std::set<std::size_t> earlier_stages;
-    for (const std::size_t index : group.members) {
-      members.push_back({steps[index].action, {}});
-      for (const std::size_t earlier : steps[index].after) {
-        if (&group_of[earlier]->second == &group) {
-          members.back().after.push_back(position_in_group[earlier]);
-        } else {
-          earlier_stages.insert(group_of[earlier]->second.number);
-        }
-      }
-    }
-    stages.push_back(std::make_unique<stage>(std::move(members),
-                                             std::vector(earlier_stages.begin(), earlier_stages.end())));
+  stages.reserve(drafts.size());
+  for (draft& each : drafts) {
+    stages.push_back(
+        std::make_unique<stage>(std::move(each.members), std::vector(each.after.begin(), each.after.end())));
   }
   return stages;
 }
@@ -155,8 +192,8 @@ graph::CommandRef stage::command_for(queue_impl& queue, graph::SourceLocation wh
   command->emplace_work<work>(*this, *command, queue.device(), std::move(owner));
   if (!on_host || first->command().route() == graph::Route::device) {
     queue.route(*command, graph::Traffic::native);
-  } else if (first->command().route() == graph::Route::own_thread) {
-    command->run_on_own_thread();
+  } else if (first->command().route() == graph::Route::pool) {
+    command->run_on_pool();
   }
   return command;
 }

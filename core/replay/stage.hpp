@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "core/replay/prebuilt.hpp"
 #include "core/replay/step.hpp"
-#include "graph/prebuilt.hpp"
 
 namespace sycl::detail {
 
@@ -14,7 +14,7 @@ class stage {
   /// The steps' edges are those within the stage.
   stage(std::vector<ordered_step> steps, std::vector<std::size_t> after);
 
-  /// Splits steps into as few stages as never make a step wait for a host step that it does not depend on.
+  /// Splits steps into stages that never make a step wait for a host step that it does not depend on.
   /// Each stage comes after those that it names.
   static std::vector<std::unique_ptr<stage>> split(const std::vector<ordered_step>& steps);
 
@@ -29,7 +29,6 @@ class stage {
  private:
   class work;
 
-  void run_on_workers(const sluice::graph::Executor& executor) { on_workers_.run(executor); }
   void run_on_device(sluice::backend::Stream& stream);
   bool may_block(const sluice::backend::Stream& stream) const;
   bool recording_is_current() const;
@@ -38,7 +37,7 @@ class stage {
   const std::vector<std::size_t> after_;
   std::vector<sluice::memory::Requirement> requirements_;
   std::size_t actions_ = 0;
-  sluice::graph::Prebuilt on_workers_;
+  prebuilt_graph on_workers_;
 
   /// The device's own recording names allocations, so an eviction outdates it.
   struct recorded_memory {

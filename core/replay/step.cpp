@@ -10,7 +10,7 @@ step::step(sluice::graph::CommandRef command, command_group& group)
     : command_(std::move(command)),
       description_(command_->describe()),
       requirements_(group.requirements().begin(), group.requirements().end()),
-      on_host_(command_->route() == sluice::graph::Route::own_thread ||
+      on_host_(command_->route() == sluice::graph::Route::pool ||
                std::ranges::any_of(requirements_,
                                    [&](const auto& each) { return each.site != group.queue().site(); })) {
   command_->keep_as_recording();

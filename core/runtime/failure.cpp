@@ -28,7 +28,7 @@ exception stopped_by(const graph::Failure& failure, std::string_view consequence
                             message_of(failure.error()))};
 }
 
-void wait_or_throw(std::span<const graph::PassiveRef> commands, const graph::WaitRequest& request) {
+void wait_or_throw(std::span<const graph::NodeRef> commands, const graph::WaitRequest& request) {
   try {
     graph::wait(commands, request);
   } catch (const graph::BlockedWait& blocked) {

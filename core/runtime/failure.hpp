@@ -18,7 +18,7 @@ std::string message_of(const std::exception_ptr& error);
 exception stopped_by(const sluice::graph::Failure& failure, std::string_view consequence);
 
 /// graph::wait, with a blocked wait as a sycl::exception.
-void wait_or_throw(std::span<const sluice::graph::PassiveRef> commands,
+void wait_or_throw(std::span<const sluice::graph::NodeRef> commands,
                    const sluice::graph::WaitRequest& request);
 
 }  // namespace sycl::detail

@@ -104,7 +104,7 @@ void memory_object::set_name(std::string name) {
 
 void memory_object::write_out(memory::ByteRange range, final_data destination) {
   if (!made_.load() || !record_->written()) return;
-  finish_or_defer([self = shared_from_this(), range, destination = std::move(destination)] {
+  finish_or_defer(*record_, [self = shared_from_this(), range, destination = std::move(destination)] {
     write_back(*self->record_, nullptr, range, destination, self->facts_.options.mutex);
   });
 }
@@ -126,9 +126,10 @@ memory_object::~memory_object() {
     return;
   }
 
-  finish_or_defer([record = std::move(record_), site = write_back_ ? adopted_at_ : nullptr, sends,
-                   destination = std::move(final_), mutex = facts_.options.mutex,
-                   source = std::move(source_.shared)]() mutable {
+  memory::Record& dying = *record_;
+  finish_or_defer(dying, [record = std::move(record_), site = write_back_ ? adopted_at_ : nullptr, sends,
+                          destination = std::move(final_), mutex = facts_.options.mutex,
+                          source = std::move(source_.shared)]() mutable {
     const memory::ByteRange all{0, record->bytes()};
     wait_until_idle(*record);
     if (site) write_back(*record, site.get(), all, {}, nullptr);

@@ -9,6 +9,7 @@
 #include "core/runtime/errors.hpp"
 #include "core/runtime/runtime.hpp"
 #include "support/log.hpp"
+#include "support/per_process.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -22,10 +23,7 @@ void give_back(const usm_allocation& allocation) {
 /// made, on behalf of all that had been freed by then; so many frees behind a long backlog look at it once.
 class quarantine {
  public:
-  static quarantine& instance() {
-    static auto& only = *new quarantine;
-    return only;
-  }
+  static quarantine& instance() { return sluice::per_process<quarantine>(); }
 
   std::size_t bytes() const { return bytes_.load(std::memory_order_relaxed); }
   bool is_watching() const { return is_watching_.load(std::memory_order_relaxed); }

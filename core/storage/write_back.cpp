@@ -4,7 +4,9 @@
 
 #include "core/runtime/failure.hpp"
 #include "core/runtime/runtime.hpp"
+#include "graph/diagnosis.hpp"
 #include "graph/wait.hpp"
+#include "graph/worklist.hpp"
 #include "support/log.hpp"
 
 namespace sycl::detail {
@@ -12,9 +14,21 @@ namespace sycl::detail {
 namespace graph = sluice::graph;
 namespace memory = sluice::memory;
 
-void finish_or_defer(std::function<void()> finish) {
-  if (!graph::Command::tearing_down()) return finish();
-  sluice::run_in_background(std::move(finish));
+namespace {
+
+void report_lost_data(memory::Record& record, const graph::Failure& failure) {
+  const exception error = stopped_by(failure, fmt::format("{} was not written back", record.label()));
+  const graph::OriginRef origin = record.last_origin();
+  if (!origin) return sluice::log::error("{}; no queue has used it, so it has no handler", error.what());
+  origin->mailbox().report(std::make_exception_ptr(error));
+}
+
+}  // namespace
+
+void finish_or_defer(memory::Record& record, std::function<void()> finish) {
+  const bool in_the_way = graph::Worklist::is_destroying_work() ||
+                          (graph::Command::current() && graph::depends_on_calling_thread(record.leaves()));
+  in_the_way ? sluice::run_in_background(std::move(finish)) : finish();
 }
 
 void wait_until_idle(memory::Record& record) {
@@ -29,7 +43,7 @@ void write_back(memory::Record& record, memory::Site* site, memory::ByteRange ra
                 const final_data& destination, std::mutex* mutex) {
   graph::CommandRef reader;
   try {
-    const sluice::ObservedSubmission observed(graph::Submission::copy_back);
+    const sluice::ObservedSubmission observed(graph::SubmissionKind::copy_back);
     memory::Submission submission(nullptr, record.where());
     // An idle object that is current already needs no command at all.
     if (!record.current_at(site) || !record.leaves().empty()) {
@@ -41,28 +55,27 @@ void write_back(memory::Record& record, memory::Site* site, memory::ByteRange ra
       reader = std::move(command);
     }
   } catch (...) {
-    return sluice::log::error("{} was not written back: {}", record.label(),
-                              message_of(std::current_exception()));
+    return report_lost_data(record, {std::current_exception(), "making room for it"});
   }
 
-  std::exception_ptr error;
+  graph::FailureRef failure;
   if (reader) {
     graph::wait(*reader,
                 {.kind = graph::WaitKind::destructor, .where = record.where(), .port = graph::Port::begun});
-    if (reader->failure()) error = reader->failure()->error();
+    failure = reader->failure();
   }
   try {
     const auto lock = mutex ? std::unique_lock(*mutex) : std::unique_lock<std::mutex>();
     const std::byte* content = record.host_data() + range.begin;
-    if (!error && destination.write) destination.write(content, range.size());
-    if (!error && destination.address && destination.address != content) {
+    if (!failure && destination.write) destination.write(content, range.size());
+    if (!failure && destination.address && destination.address != content) {
       std::memmove(destination.address, content, range.size());
     }
   } catch (...) {
-    error = std::current_exception();
+    failure = new graph::Failure(std::current_exception(), "writing to its destination");
   }
   if (reader) reader->release_hold();
-  if (error) sluice::log::error("{} was not written back: {}", record.label(), message_of(error));
+  if (failure) report_lost_data(record, *failure);
 }
 
 graph::CommandRef retire(std::shared_ptr<memory::Record> record) {

@@ -4,12 +4,12 @@
 
 #include "core/storage/memory_object.hpp"
 
-/// The waits of a destructor. They log what goes wrong, as there is nobody to throw to.
+/// The waits of a destructor. What goes wrong goes to the handler of the last queue that used the object.
 namespace sycl::detail {
 
-/// Runs `finish` now; or on another thread if a command's captures are being destroyed on this one, since
-/// that command may be among those to wait for.
-void finish_or_defer(std::function<void()> finish);
+/// Runs `finish` now; or on another thread if this one is in a command that the record may be waiting for:
+/// destroying its captures, or running it, as exit may be.
+void finish_or_defer(sluice::memory::Record& record, std::function<void()> finish);
 
 /// Waits for every command that uses the object. Afterwards it holds what those that succeeded have left.
 void wait_until_idle(sluice::memory::Record& record);

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// By graph::Submission. These are DPC++'s names for the files; its variable says addHostAcc for short.
+// By graph::SubmissionKind. These are DPC++'s names for the files; its variable says addHostAcc for short.
 constexpr std::array<std::string_view, 3> before{"before_addCG", "before_addCopyBack",
                                                  "before_addHostAccessor"};
 constexpr std::array<std::string_view, 3> after{"after_addCG", "after_addCopyBack", "after_addHostAccessor"};
@@ -92,11 +92,11 @@ fs::path write_dump(const Picture& picture, std::string_view moment, fs::path pa
   return {};
 }
 
-void Dumper::before_submission(graph::Submission submission) {
+void Dumper::before_submission(graph::SubmissionKind submission) {
   dump_if_wanted(before.at(static_cast<std::size_t>(submission)));
 }
 
-void Dumper::after_submission(graph::Submission submission) {
+void Dumper::after_submission(graph::SubmissionKind submission) {
   dump_if_wanted(after.at(static_cast<std::size_t>(submission)));
 }
 

@@ -28,8 +28,8 @@ class Dumper final : public History {
  public:
   explicit Dumper(DumpMoments moments) : History(dump_bound()), moments_(std::move(moments)) {}
 
-  void before_submission(graph::Submission submission) override;
-  void after_submission(graph::Submission submission) override;
+  void before_submission(graph::SubmissionKind submission) override;
+  void after_submission(graph::SubmissionKind submission) override;
   void wait_blocked(std::span<const graph::CommandId> chain) override;
   void at_exit();
 

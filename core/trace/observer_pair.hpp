@@ -42,8 +42,8 @@ class ObserverPair final : public graph::Observer {
     tell(&Observer::allocations_changed, id, allocations);
   }
   void memory_destroyed(graph::MemoryId id) override { tell(&Observer::memory_destroyed, id); }
-  void before_submission(graph::Submission what) override { tell(&Observer::before_submission, what); }
-  void after_submission(graph::Submission what) override { tell(&Observer::after_submission, what); }
+  void before_submission(graph::SubmissionKind what) override { tell(&Observer::before_submission, what); }
+  void after_submission(graph::SubmissionKind what) override { tell(&Observer::after_submission, what); }
 
  private:
   template <class Method, class... Args>

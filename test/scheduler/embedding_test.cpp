@@ -4,8 +4,6 @@
 #include <oneapi/tbb/task_group.h>
 
 #include <cfenv>
-#include <filesystem>
-#include <fstream>
 #include <set>
 
 #include <sycl/ext/sluice/tbb.hpp>
@@ -15,12 +13,7 @@
 namespace scheduler_test {
 namespace {
 
-namespace ext = sycl::ext::sluice;
 using Embedding = Watched;
-
-tbb::global_control thread_limit(std::size_t threads) {
-  return {tbb::global_control::max_allowed_parallelism, threads};
-}
 
 /// Every way to wait, once.
 void submit_and_wait(sycl::queue& queue) {
@@ -259,6 +252,47 @@ TEST_F(Embedding, ASubmitNodeSendsEachMessageOnAfterItsCommandAndBlocksNoThread)
   EXPECT_EQ(arrived.size(), 16U);
 }
 
+TEST_F(Embedding, EdgesLeadFromANodeToAGateAndFromEventsToANode) {
+  const auto limit = thread_limit(1);
+  sycl::queue queue;
+  sycl::queue on_device = queue_on(ModelDevice::make(ModelDevice::Kind::discrete));
+  Ints buffer(1);
+  int value = 0;
+  std::vector<int> seen;
+
+  using tbb::flow::continue_msg;
+  tbb::flow::graph graph;
+  tbb::flow::continue_node<continue_msg> produce(graph, [&](continue_msg) { value = 20; });
+  tbb::flow::continue_node<continue_msg> consume(graph, [&](continue_msg) { seen.push_back(value); });
+  ext::gate_node produced(graph);
+  tbb::flow::make_edge(produce, produced);
+  const sycl::event doubled = queue.single_task(produced.get_event(), [&] { value *= 2; });
+  const sycl::event raised = queue.submit([&](sycl::handler& group) {
+    group.depends_on(doubled);
+    group.host_task([&] { value += 2; });
+  });
+  ext::make_edge(doubled, consume);
+  ext::make_edge({raised, fill(on_device, buffer, 1), sycl::event()}, consume);
+  produce.try_put({});
+  graph.wait_for_all();
+  EXPECT_THAT(seen, ElementsAre(42));
+}
+
+TEST_F(Embedding, AnEdgeFromACompleteOrFailedEventSignalsAtOnce) {
+  Errors errors;
+  sycl::queue queue(errors.handler());
+  const sycl::event failed = queue.single_task([] { throw std::runtime_error("the kernel's"); });
+  queue.wait_and_throw();
+  tbb::flow::graph graph;
+  tbb::flow::queue_node<tbb::flow::continue_msg> messages(graph);
+  ext::make_edge(failed, messages);
+  ext::make_edge(sycl::event(), messages);
+  int count = 0;
+  for (tbb::flow::continue_msg message; messages.try_get(message);) ++count;
+  graph.wait_for_all();
+  EXPECT_EQ(count, 2);
+}
+
 void shut_down_and_finalize() {
   tbb::task_scheduler_handle scheduler{tbb::attach{}};
   sycl::queue queue;
@@ -297,34 +331,10 @@ TEST_F(Embedding, ExitFinishesTheWorkThatCanRun) {
   EXPECT_EXIT(exit_with_work_in_flight(), testing::ExitedWithCode(0), "counted to 5000");
 }
 
-/// How often the process's other threads have been scheduled, and whether one is running now.
-std::pair<long, bool> other_threads_activity() {
-  long switches = 0;
-  bool running = false;
-  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-    if (task.path().filename() == std::to_string(gettid())) continue;
-    std::ifstream status(task.path() / "status");
-    std::string name;
-    std::getline(status, name);
-    // A sanitizer has a thread that ticks for ever, under the program's own name, as TBB's workers are.
-    const bool ours = name.find("sluice-") != std::string::npos;
-    for (std::string key, value; status >> key && std::getline(status, value);) {
-      if (key == "State:") running = running || value.find("running") != std::string::npos;
-      if (ours && key.ends_with("ctxt_switches:")) switches += std::stol(value);
-    }
-  }
-  return {switches, running};
-}
-
 TEST_F(Embedding, AnIdleRuntimeComesToRest) {
   sycl::queue queue;
   submit_and_wait(queue);
-  // Only the watchdog bounds this: a thread that spins or ticks keeps it from ending.
-  for (std::pair<long, bool> before{-1, true}, after = other_threads_activity();
-       after != before || after.second;) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    before = std::exchange(after, other_threads_activity());
-  }
+  await_rest();
 }
 
 }  // namespace

@@ -164,6 +164,28 @@ TEST_F(Failures, OfAnEvictionDoNotBringStaleDataBack) {
   EXPECT_EQ(content(front)[0], 9);
 }
 
+TEST_F(Failures, OfAWriteBackReachTheHandlerOfTheLastQueue) {
+  {
+    Ints buffer(home);
+    fill(queue, buffer, 2).wait();
+    model.failing = ModelDevice::Call::copy;
+  }
+  queue.wait_and_throw();
+  EXPECT_THAT(errors.messages,
+              ElementsAre(AllOf(HasSubstr("not written back"), HasSubstr("planned failure"))));
+  EXPECT_THAT(home, Each(1));
+}
+
+TEST_F(Failures, OfAWriteBackReachTheHandlerOfAQueueThatIsGone) {
+  {
+    Ints buffer(home);
+    sycl::queue brief = queue_on(model, errors.handler());
+    fill(brief, buffer, 2).wait();
+    model.failing = ModelDevice::Call::copy;
+  }
+  EXPECT_THAT(errors.messages, ElementsAre(HasSubstr("not written back")));
+}
+
 TEST_F(Failures, OfAHostTaskStopNothing) {
   Ints buffer(home);
   queue.submit([&](sycl::handler& group) {

@@ -32,6 +32,15 @@ TEST_F(Lanes, IssueAChainWithoutWaitingOrMarking) {
   EXPECT_THAT(content(buffer), Each(50));
 }
 
+TEST_F(Lanes, DoNotMarkInAChainThatKeepsReadingOneInput) {
+  Ints input = resident(queue);
+  Ints output = resident(queue);
+  model.set_paused(true);
+  for (int i = 0; i < 50; ++i) copy(queue, input, output);
+  EXPECT_EQ(model.markers, 0);
+  model.set_paused(false);
+}
+
 TEST_F(Lanes, LeaveALongBurstToAnotherThread) {
   if (tbb::info::default_concurrency() < 2) GTEST_SKIP() << "needs two CPUs";
   Ints buffer = resident(queue);

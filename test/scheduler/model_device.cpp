@@ -81,8 +81,9 @@ class Worker final : public Stream {
       ++unfinished_;
     }
     if (std::this_thread::get_id() != model_.maker) ++model_.operations_from_elsewhere;
-    ++model_.operations;
-    push([this, operation = std::move(operation)] {
+    const bool pauses = ++model_.operations == model_.pausing_at;
+    push([this, pauses, operation = std::move(operation)] {
+      if (pauses) model_.set_paused(true);
       model_.wait_while_paused();
       operation();
       const std::lock_guard lock(mutex_);
@@ -156,8 +157,9 @@ class Heap final : public Context {
   }
   std::unique_ptr<Memory> do_allocate(Device&, std::size_t bytes) override {
     fail_if_due(model_, ModelDevice::Call::allocate, Fault::out_of_memory);
-    if (model_.allocated_bytes.fetch_add(bytes) + bytes <= model_.physical_bytes)
-      return std::make_unique<Bytes>(model_, bytes);
+    const std::size_t total = model_.allocated_bytes += bytes;
+    if (total > model_.announced_bytes) ++model_.overruns;
+    if (total <= model_.physical_bytes) return std::make_unique<Bytes>(model_, bytes);
     model_.allocated_bytes -= bytes;
     throw Error(Fault::out_of_memory, "the model is full");
   }
@@ -216,7 +218,7 @@ ModelDevice& ModelDevice::make(Kind kind, std::size_t memory_bytes) {
   if (kind == Kind::discrete) driver.device.facts.type = sluice::backend::DeviceType::gpu;
   driver.device.facts.global_memory_bytes = memory_bytes;
   driver.device.facts.shares_host_memory = kind == Kind::sharing_host_memory;
-  driver.model.physical_bytes = memory_bytes;
+  driver.model.physical_bytes = driver.model.announced_bytes = memory_bytes;
   driver.model.handle_ = sycl::detail::device_impl::of(driver.device).handle();
   return driver.model;
 }
@@ -225,6 +227,14 @@ void ModelDevice::set_paused(bool paused) {
   const std::lock_guard lock(mutex_);
   paused_ = paused;
   resumed_.notify_all();
+}
+
+void ModelDevice::resume_once_paused() {
+  {
+    std::unique_lock lock(mutex_);
+    resumed_.wait(lock, [&] { return paused_; });
+  }
+  set_paused(false);
 }
 
 void ModelDevice::wait_while_paused() {

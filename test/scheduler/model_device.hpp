@@ -23,12 +23,18 @@ class ModelDevice {
 
   void set_paused(bool paused);
   void wait_while_paused();
+  void resume_once_paused();
+  /// It pauses before the operation that brings `operations` to this.
+  std::atomic<int> pausing_at{0};
 
   /// The next such call fails.
   std::atomic<Call> failing{Call::none};
   /// What can really be allocated, whatever the device has announced.
   std::atomic<std::size_t> physical_bytes{0};
   std::atomic<std::size_t> allocated_bytes{0};
+  /// Allocations that were asked for beyond what was announced.
+  std::atomic<int> overruns{0};
+  std::size_t announced_bytes = 0;
   /// For streams made from now on: enqueueing blocks while this many operations are unfinished.
   std::atomic<std::size_t> depth{SIZE_MAX};
   std::atomic<int> operations{0};

@@ -45,6 +45,11 @@ TEST(RangeSet, AgreesWithABitSet) {
     EXPECT_EQ(a.overlaps(probe), (bits_of(a) & bits_of(RangeSet(probe))).any());
     EXPECT_EQ(a.contains(probe), (~bits_of(a) & bits_of(RangeSet(probe))).none());
 
+    for (const RangeSet& other : {b, RangeSet(probe)}) {
+      EXPECT_EQ(RangeSet(a) |= other, a | other);
+      EXPECT_EQ(RangeSet(a) -= other, a - other);
+    }
+
     RangeSet rebuilt;
     for (const Box& box : a.boxes()) rebuilt = rebuilt | RangeSet(box);
     EXPECT_EQ(rebuilt, a);

@@ -224,6 +224,72 @@ TEST_F(Eviction, IsNotHeldUpByAHostAccessorToItsVictim) {
   EXPECT_EQ(held[0], 0);
 }
 
+TEST_F(Eviction, PassesOverAVictimWhoseUsersAHostAccessorBlocks) {
+  const sycl::host_accessor held(buffers[0]);
+  model.set_paused(true);
+  sycl::event last;
+  for (int i = 0; i < 8; ++i) last = fill(queue, buffers[i], i);
+  model.set_paused(false);
+  last.wait_and_throw();
+  EXPECT_EQ(model.overruns, 0);
+}
+
+TEST_F(Eviction, GoesBeyondTheBudgetRatherThanWaitForSomebodyElsesHold) {
+  model.physical_bytes = 8 * bytes;
+  {
+    const sycl::host_accessor held(buffers[0]);
+    for (int i = 1; i < 6; ++i) copy(queue, buffers[0], buffers[i]);
+    fill(queue, buffers[6], 6).wait_and_throw();
+    fill(queue, buffers[7], 7).wait_and_throw();
+    std::ranges::fill(held, 9);
+  }
+  for (int i = 1; i < 8; ++i) EXPECT_THAT(content(buffers[i]), Each(i < 6 ? 9 : i));
+}
+
+TEST_F(Eviction, WaitsForSomebodyElsesHoldIfTheDeviceIsReallyFull) {
+  std::optional<ext::gate> gate(std::in_place);
+  for (int i = 0; i < 3; ++i) {
+    queue.submit([&](sycl::handler& group) {
+      group.depends_on(gate->get_event());
+      group.fill(sycl::accessor(buffers[i], group), i);
+    });
+  }
+  while (model.allocated_bytes != 3 * bytes) std::this_thread::yield();
+  fill(queue, buffers[3], 3);
+  while (model.overruns == 0) std::this_thread::yield();
+  gate.reset();
+  queue.wait_and_throw();
+  for (int i = 0; i < 4; ++i) EXPECT_THAT(content(buffers[i]), Each(i));
+}
+
+TEST_F(Eviction, KeepsABacklogBehindOneHoldWithinTheBudget) {
+  model.physical_bytes = 8 * bytes;
+  {
+    const sycl::host_accessor held(buffers[0]);
+    for (int i = 1; i < 8; ++i) copy(queue, buffers[0], buffers[i]);
+    std::ranges::fill(held, 9);
+  }
+  for (int i = 1; i < 8; ++i) EXPECT_THAT(content(buffers[i]), Each(9));
+  EXPECT_EQ(model.overruns, 0);
+}
+
+TEST_F(Eviction, KeepsThreadsThatSubmitTogetherWithinTheBudget) {
+  model.physical_bytes = 8 * bytes;
+  std::latch together(2);
+  const auto submit = [&](int first) {
+    together.arrive_and_wait();
+    for (int round = 0; round < 200; ++round) {
+      const int pair = first + round % 2 * 2;
+      copy(queue, buffers[pair], buffers[pair + 1]);
+    }
+  };
+  {
+    const std::jthread threads[] = {std::jthread(submit, 0), std::jthread(submit, 4)};
+  }
+  queue.wait_and_throw();
+  EXPECT_EQ(model.overruns, 0);
+}
+
 TEST_F(Eviction, MakesRoomThatOthersHaveTaken) {
   model.physical_bytes = bytes;
   for (int i = 0; i < 3; ++i) fill(queue, buffers[i], i).wait_and_throw();

@@ -2,14 +2,18 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <oneapi/tbb/global_control.h>
 #include <unistd.h>
 
+#include <filesystem>
+#include <fstream>
 #include <future>
 #include <latch>
 #include <mutex>
 #include <string>
 #include <vector>
 
+#include <sycl/ext/sluice/tbb.hpp>
 #include <sycl/sycl.hpp>
 
 #include "test/scheduler/model_device.hpp"
@@ -21,6 +25,8 @@ using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+
+namespace ext = sycl::ext::sluice;
 
 using Ints = sycl::buffer<int>;
 
@@ -36,6 +42,38 @@ class Watched : public testing::Test {
 
 /// For the body of a death test, which starts a fresh process: exits as its expectations came out.
 [[noreturn]] inline void exit_with_verdict() { std::exit(testing::Test::HasFailure() ? 1 : 0); }
+
+inline tbb::global_control thread_limit(std::size_t threads) {
+  return {tbb::global_control::max_allowed_parallelism, threads};
+}
+
+/// How often the process's other threads have been scheduled, and whether one is running now.
+inline std::pair<long, bool> other_threads_activity() {
+  long switches = 0;
+  bool running = false;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    if (task.path().filename() == std::to_string(gettid())) continue;
+    std::ifstream status(task.path() / "status");
+    std::string name;
+    std::getline(status, name);
+    // A sanitizer has a thread that ticks for ever, under the program's own name, as TBB's workers are.
+    const bool ours = name.find("sluice-") != std::string::npos;
+    for (std::string key, value; status >> key && std::getline(status, value);) {
+      if (key == "State:") running = running || value.find("running") != std::string::npos;
+      if (ours && key.ends_with("ctxt_switches:")) switches += std::stol(value);
+    }
+  }
+  return {switches, running};
+}
+
+/// Only the test's alarm bounds this: a thread that spins or ticks keeps it from ending.
+inline void await_rest() {
+  for (std::pair<long, bool> before{-1, true}, after = other_threads_activity();
+       after != before || after.second;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    before = std::exchange(after, other_threads_activity());
+  }
+}
 
 /// Keeps what a queue's handler is given.
 struct Errors {
@@ -61,6 +99,11 @@ struct Errors {
 inline sycl::queue queue_on(const ModelDevice& model, const sycl::async_handler& handler = {},
                             const sycl::property_list& properties = {}) {
   return sycl::queue(sycl::context(model.handle()), model.handle(), handler, properties);
+}
+
+template <class Task>
+sycl::event host_task(sycl::queue& queue, Task task) {
+  return queue.submit([&](sycl::handler& group) { group.host_task(std::move(task)); });
 }
 
 inline sycl::event fill(sycl::queue& queue, Ints& buffer, int value) {

@@ -226,7 +226,7 @@ class handler {
   void ext_sluice_set_kernel(const detail::kernel_type& type, const Closure& closure,
                              const detail::launch_shape& shape) {
     ::new (reserve_kernel(type, detail::closure_type_of<Closure>, shape)) Closure(closure);
-    commit_closure();
+    commit_closure_of<decltype(closure.kernel)>();
   }
 
  private:
@@ -268,7 +268,13 @@ class handler {
     };
     ::new (reserve_host_work(Kind, call, detail::closure_type_of<closure>))
         closure(std::forward<Function>(function));
-    commit_closure();
+    commit_closure_of<closure>();
+  }
+
+  // A class with a reference among its members has no standard layout.
+  template <typename Callable>
+  void commit_closure_of() noexcept {
+    std::is_standard_layout_v<Callable> ? commit_closure_without_references() : commit_closure();
   }
 
   // The caller constructs the closure in the room that these return, and then commits it.
@@ -277,6 +283,7 @@ class handler {
   void* reserve_host_work(detail::host_work kind, detail::host_function call,
                           const detail::closure_type& closure);
   void commit_closure() noexcept;
+  void commit_closure_without_references() noexcept;
 
   detail::bundle_binding& binding() noexcept;
   void check_work_groups(const detail::launch_shape& shape) const;

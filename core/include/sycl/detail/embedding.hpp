@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include <sycl/event.hpp>
 #include <sycl/property_list.hpp>
@@ -31,6 +32,9 @@ struct dedicated_arena : property_base<property_key::queue_arena, property_owner
 /// An event that is complete once open_gate has been called for it, which must happen exactly once.
 event make_gate(source_location where);
 void open_gate(const event& gate);
+
+/// An event that is complete when all of these are, whatever their outcome.
+event join_events(const std::vector<event>& events);
 
 /// Calls `notify`, which is brief and does not throw, when the event is complete: on the thread that
 /// completes it, or at once.

@@ -10,6 +10,7 @@
 #include <optional>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <sycl/detail/embedding.hpp>
 #include <sycl/sycl.hpp>
@@ -44,9 +45,8 @@ class constraints : public sycl::detail::worker_constraints {
   void copy_core_constraints(const Constraints&, long) {}
 };
 
-/// Runs a queue's kernels in an arena of the application's. A thread that waits for the queue runs whatever
-/// it finds there, so either keep other tasks out of the arena, or never wait inside one.
-/// The arena must be alive while the queue is constructed.
+/// Runs a queue's kernels in an arena of the application's. The arena must be alive while the queue is
+/// constructed.
 class arena : public sycl::detail::dedicated_arena {
  public:
   arena(::tbb::task_arena& dedicated) {
@@ -83,6 +83,48 @@ class gate {
 
   std::shared_ptr<state> state_;
 };
+
+/// A gate that is a node of the application's graph: it opens once all its predecessors have signalled it.
+class gate_node : public gate, public ::tbb::flow::continue_node<::tbb::flow::continue_msg> {
+ public:
+  explicit gate_node(::tbb::flow::graph& graph, const gate& opened = gate())
+      : gate(opened), continue_node(graph, [opened](const ::tbb::flow::continue_msg&) { opened.open(); }) {}
+};
+
+using ::tbb::flow::make_edge;
+
+/// Sends `to` one message when all the events are complete, or at once if they are; no thread waits in
+/// between. Its graph's wait_for_all waits for that. A continue_node counts the edge among its predecessors,
+/// and may run as soon as it is made: make its other edges first. A node that rejects the message loses it.
+inline void make_edge(const std::vector<event>& from, ::tbb::flow::receiver<::tbb::flow::continue_msg>& to) {
+  using receiver = ::tbb::flow::receiver<::tbb::flow::continue_msg>;
+  struct probe : receiver {
+    using receiver::graph_reference;
+    using receiver::is_continue_receiver;
+  };
+  // The application's TBB may be another release than the runtime's, so this sender is made of its own.
+  struct completion final : ::tbb::flow::sender<::tbb::flow::continue_msg> {
+    bool register_successor(receiver& successor) override {
+      if ((successor.*&probe::is_continue_receiver)()) register_predecessor(successor, *this);
+      return true;
+    }
+    bool remove_successor(receiver&) override { return false; }
+  };
+
+  const event all = sycl::detail::join_events(from);
+  const auto sender = std::make_shared<completion>();
+  ::tbb::flow::graph& graph = (to.*&probe::graph_reference)();
+  ::tbb::flow::make_edge(*sender, to);
+  graph.reserve_wait();
+  sycl::detail::when_complete(all, [sender, &graph, &to] {
+    to.try_put({});
+    graph.release_wait();
+  });
+}
+
+inline void make_edge(const event& from, ::tbb::flow::receiver<::tbb::flow::continue_msg>& to) {
+  make_edge(std::vector<event>{from}, to);
+}
 
 /// A node for the application's flow graph. For each message it submits `command_group(handler, message)`,
 /// and sends the message on once that command has ended; no thread waits in between. An error of the command

@@ -4,63 +4,10 @@
 
 #include <numeric>
 
-#include "graph/handoff.hpp"
 #include "test/scheduler/support.hpp"
 
 namespace scheduler_test {
 namespace {
-
-using sluice::graph::Command;
-using sluice::graph::CommandList;
-using sluice::graph::Handoff;
-
-class AHandoff : public testing::Test {
- protected:
-  static sluice::graph::CommandRef any_command() {
-    return Command::create(sluice::graph::CommandKind::empty, {}, nullptr);
-  }
-
-  static std::vector<Command*> all_of(CommandList list) {
-    std::vector<Command*> commands;
-    while (Command* command = list.pop_front()) commands.push_back(command);
-    return commands;
-  }
-
-  Handoff::Shift open() { return handoff.open().value_or(Handoff::Shift{UINT64_MAX}); }
-
-  Handoff handoff;
-  const sluice::graph::CommandRef first = any_command();
-  const sluice::graph::CommandRef second = any_command();
-  const sluice::graph::CommandRef third = any_command();
-};
-
-TEST_F(AHandoff, TakesOffersOnlyWhileOneWorkerHasItOpen) {
-  EXPECT_FALSE(handoff.offer(*first));
-  const Handoff::Shift shift = open();
-  EXPECT_FALSE(handoff.open());
-  EXPECT_TRUE(handoff.offer(*first));
-  EXPECT_TRUE(handoff.offer(*second));
-  EXPECT_THAT(all_of(handoff.close(shift)), ElementsAre(first.get(), second.get()));
-  EXPECT_FALSE(handoff.offer(*third));
-}
-
-TEST_F(AHandoff, GivesWhatAStalledWorkerKeepsToWhoeverRelievesIt) {
-  const Handoff::Shift stalled = open();
-  handoff.offer(*first);
-  handoff.offer(*second);
-  EXPECT_TRUE(handoff.relieve().empty()) << "a worker that only lingers keeps nothing from anybody";
-  EXPECT_TRUE(handoff.keep(stalled, handoff.look()).empty());
-  EXPECT_EQ(handoff.next(stalled), first.get());
-  handoff.offer(*third);
-  EXPECT_THAT(all_of(handoff.relieve()), ElementsAre(second.get(), third.get()));
-
-  const Handoff::Shift later = open();
-  handoff.offer(*second);
-  EXPECT_TRUE(handoff.keep(later, handoff.look()).empty());
-  EXPECT_EQ(handoff.next(stalled), nullptr);
-  EXPECT_TRUE(handoff.close(stalled).empty());
-  EXPECT_EQ(handoff.next(later), second.get());
-}
 
 using Workers = Watched;
 

@@ -5,20 +5,21 @@
 
 #include "graph/command.hpp"
 
-namespace sluice::graph {
+namespace sluice::memory {
 
 /// Commands in the order they were added, of which those that have ended drop out by themselves. Adding
 /// takes amortized constant time. Not thread-safe.
 class PendingSet {
  public:
   /// Where dropped references go, for the caller to free once it holds no lock.
-  using Dropped = boost::container::small_vector<PassiveRef, 128>;
+  using Dropped = boost::container::small_vector<graph::NodeRef, 128>;
 
-  void add(Command& command, Dropped& dropped) {
+  void add(graph::Command& command, Dropped& dropped) {
     commands_.emplace_back(command);
     if (commands_.size() >= sweep_at_) {
       sweep(dropped);
     } else if (commands_.size() % stride == 0) {
+      // Gives back a backlog that has drained, without waiting for the set to double.
       drop_oldest(dropped, 4 * stride);
     }
   }
@@ -48,33 +49,33 @@ class PendingSet {
     sweep_at_ = 2 * stride;
   }
 
-  std::vector<PassiveRef>::iterator begin() {
+  std::vector<graph::NodeRef>::iterator begin() {
     return commands_.begin() + static_cast<std::ptrdiff_t>(oldest_);
   }
-  std::vector<PassiveRef>::iterator end() { return commands_.end(); }
-  bool empty() const { return oldest_ == commands_.size(); }
+  std::vector<graph::NodeRef>::iterator end() { return commands_.end(); }
+  bool empty() const { return size() == 0; }
+  std::size_t size() const { return commands_.size() - oldest_; }
 
- private:
-  static constexpr std::size_t stride = 32;
-  static constexpr std::size_t kept_capacity = 16384;
-
-  static void drop(PassiveRef& command, Dropped& dropped) {
-    // It is about to be recycled.
-    command->prefetch_all();
-    command->prefetch_extras();
-    dropped.push_back(std::move(command));
-  }
-
-  // Gives back a backlog that has drained, without waiting for the set to double.
-  [[gnu::noinline]] void drop_oldest(Dropped& dropped, std::size_t most) {
+  /// Drops commands from the front for as long as they have ended, and at most so many.
+  [[gnu::noinline]] void drop_oldest(Dropped& dropped, std::size_t most = SIZE_MAX) {
     for (; most > 0 && !empty() && commands_[oldest_]->ended(); --most) {
       drop(commands_[oldest_++], dropped);
     }
   }
 
-  std::vector<PassiveRef> commands_;
+ private:
+  static constexpr std::size_t stride = 32;
+  static constexpr std::size_t kept_capacity = 16384;
+
+  static void drop(graph::NodeRef& command, Dropped& dropped) {
+    // It is about to be recycled.
+    command->prefetch();
+    dropped.push_back(std::move(command));
+  }
+
+  std::vector<graph::NodeRef> commands_;
   std::size_t oldest_ = 0;
   std::size_t sweep_at_ = 2 * stride;
 };
 
-}  // namespace sluice::graph
+}  // namespace sluice::memory

@@ -1,4 +1,4 @@
-#include "graph/prebuilt.hpp"
+#include "core/replay/prebuilt.hpp"
 
 #include <oneapi/tbb/flow_graph.h>
 #include <oneapi/tbb/task_arena.h>
@@ -8,31 +8,32 @@
 #include <mutex>
 #include <unordered_set>
 
-#include "graph/thread_pool.hpp"
+#include "core/runtime/runtime.hpp"
+#include "graph/arena_graph.hpp"
+#include "support/per_process.hpp"
+#include "support/thread_pool.hpp"
 
-namespace sluice::graph {
+namespace sycl::detail {
 namespace {
 
 namespace flow = tbb::flow;
 
-struct Built {
-  static Built& instance() {
-    static Built& built = *new Built;
-    return built;
-  }
+struct built_graphs {
+  static built_graphs& instance() { return sluice::per_process<built_graphs>(); }
+  built_graphs() { sluice::call_at_shutdown(&prebuilt_graph::release_all); }
 
   std::mutex mutex;
-  std::unordered_set<Prebuilt*> graphs;
+  std::unordered_set<prebuilt_graph*> graphs;
 };
 
 }  // namespace
 
 /// The flow graph, attached to the arena in which it was made.
-class Prebuilt::Instance {
+class prebuilt_graph::flow_instance {
  public:
-  explicit Instance(const Prebuilt& plan) {
-    for (const Chain& chain : plan.chains_) {
-      Node& node = nodes_.emplace_back(graph_, [this, &plan, &chain](flow::continue_msg message) {
+  explicit flow_instance(const prebuilt_graph& plan) {
+    for (const step_chain& chain : plan.chains_) {
+      node_type& node = nodes_.emplace_back(graph_, [this, &plan, &chain](flow::continue_msg message) {
         run_chain(plan, chain);
         return message;
       });
@@ -41,10 +42,11 @@ class Prebuilt::Instance {
       if (chain.last) flow::make_edge(node, finish_);
     }
   }
-  ~Instance() { graph_.wait_for_all(); }
+  ~flow_instance() { graph_.wait_for_all(); }
 
   // wait_for_all would leave the isolation, and could take up an unrelated command for any length of time.
   void run() {
+    team_ = sluice::Team::current();
     tbb::this_task_arena::isolate([&] {
       tbb::task_group group;
       unfinished_ = group.defer([] {});
@@ -55,9 +57,10 @@ class Prebuilt::Instance {
   }
 
  private:
-  using Node = flow::continue_node<flow::continue_msg>;
+  using node_type = flow::continue_node<flow::continue_msg>;
 
-  void run_chain(const Prebuilt& plan, const Chain& chain) noexcept {
+  void run_chain(const prebuilt_graph& plan, const step_chain& chain) noexcept {
+    const sluice::Team::Membership member(team_);
     try {
       for (const std::size_t step : chain.steps) {
         if (!failed_.load(std::memory_order_relaxed)) plan.run_step_(step);
@@ -70,18 +73,19 @@ class Prebuilt::Instance {
   tbb::task_group_context context_{tbb::task_group_context::isolated, tbb::task_group_context::fp_settings};
   flow::graph graph_{context_};
   flow::broadcast_node<flow::continue_msg> start_{graph_};
-  std::deque<Node> nodes_;
-  Node finish_{graph_, [this](flow::continue_msg message) {
-                 const tbb::task_handle dropped = std::move(unfinished_);
-                 return message;
-               }};
+  std::deque<node_type> nodes_;
+  node_type finish_{graph_, [this](flow::continue_msg message) {
+                      const tbb::task_handle dropped = std::move(unfinished_);
+                      return message;
+                    }};
   /// A task that never runs: dropping it ends the wait.
   tbb::task_handle unfinished_;
+  sluice::Team* team_ = nullptr;
   std::atomic<bool> failed_{false};
   std::exception_ptr error_;
 };
 
-Prebuilt::Prebuilt(const Order& order, std::function<void(std::size_t)> run_step)
+prebuilt_graph::prebuilt_graph(const step_order& order, std::function<void(std::size_t)> run_step)
     : run_step_(std::move(run_step)) {
   std::vector<std::size_t> dependents(order.size());
   for (const auto& earlier_steps : order) {
@@ -102,36 +106,36 @@ Prebuilt::Prebuilt(const Order& order, std::function<void(std::size_t)> run_step
   }
 }
 
-Prebuilt::~Prebuilt() {
-  const std::lock_guard lock(Built::instance().mutex);
-  Built::instance().graphs.erase(this);
+prebuilt_graph::~prebuilt_graph() {
+  const std::lock_guard lock(built_graphs::instance().mutex);
+  built_graphs::instance().graphs.erase(this);
   release();
 }
 
 // Destroying a flow graph waits in its arena, which this thread may be too busy, or too deep inside, to do.
-void Prebuilt::release() {
-  built_for_ = nullptr;
-  if (instance_) ThreadPool::instance().post([last_reference = std::move(instance_)] {});
+void prebuilt_graph::release() {
+  built_for_.reset();
+  if (instance_) sluice::ThreadPool::instance().post({[last_reference = std::move(instance_)] {}});
 }
 
-void Prebuilt::release_all() {
-  const std::lock_guard lock(Built::instance().mutex);
-  for (Prebuilt* graph : std::exchange(Built::instance().graphs, {})) graph->release();
+void prebuilt_graph::release_all() {
+  const std::lock_guard lock(built_graphs::instance().mutex);
+  for (prebuilt_graph* graph : std::exchange(built_graphs::instance().graphs, {})) graph->release();
 }
 
-void Prebuilt::run(const Executor& executor) {
+void prebuilt_graph::run(sluice::graph::ArenaGraph& in) {
   if (chains_.size() == 1) {
     for (const std::size_t step : chains_.front().steps) run_step_(step);
     return;
   }
-  if (built_for_ != &executor) {
-    const std::lock_guard lock(Built::instance().mutex);
+  if (built_for_.lock().get() != &in) {
+    const std::lock_guard lock(built_graphs::instance().mutex);
     release();
-    instance_ = std::make_shared<Instance>(*this);
-    built_for_ = &executor;
-    Built::instance().graphs.insert(this);
+    instance_ = std::make_shared<flow_instance>(*this);
+    built_for_ = in.weak_from_this();
+    built_graphs::instance().graphs.insert(this);
   }
   instance_->run();
 }
 
-}  // namespace sluice::graph
+}  // namespace sycl::detail
