@@ -28,6 +28,7 @@ sluice_add_benchmark(kernels kernels.cpp)
 add_sycl_to_target(TARGET bench-kernels)
 target_compile_options(bench-kernels PRIVATE -O2)
 
+sluice_add_benchmark(growth growth.cpp Sluice::sycl TBB::tbb)
 sluice_add_benchmark(pipeline pipeline.cpp Sluice::sycl TBB::tbb)
 sluice_add_benchmark(tbb peers/tbb.cpp TBB::tbb)
 

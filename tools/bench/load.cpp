@@ -2,6 +2,7 @@
 // memory cases read the process's own figures.
 
 #include <fstream>
+#include <thread>
 
 #include "replay.hpp"
 #include "source_step.hpp"
@@ -58,6 +59,36 @@ double soak(sycl::queue& q) {
   return advance(each / 10, each) - early;
 }
 
+// A time step of 50 small kernels and a read on the host.
+double idle_step(sycl::queue& q, size_t steps) {
+  constexpr size_t kernels = 50;
+  Cell cells{256};
+  zero(q, cells);
+  const Timer timer;
+  for (size_t step = 1; step <= steps; ++step) {
+    for (size_t kernel = 0; kernel < kernels; ++kernel) {
+      q.submit([&](sycl::handler& h) {
+        sycl::accessor a{cells, h};
+        h.parallel_for(cells.get_range(), [=](sycl::id<1> i) { ++a[i]; });
+      });
+    }
+    check(value_of(cells) == step * kernels);
+  }
+  return timer.us_per(steps);
+}
+
+// The same while another thread spins on every core. A fair share of the cores would double the time.
+double crowded_step(sycl::queue& q, size_t steps) {
+  std::vector<std::jthread> crowd(cpu_count());
+  for (std::jthread& thread : crowd) {
+    thread = std::jthread([](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+      }
+    });
+  }
+  return idle_step(q, steps);
+}
+
 double replay(sycl::queue& q, size_t n) {
   return replay_chain(q, n, [&](Cell& cell, size_t i) { kernel_step(q, cell, i); });
 }
@@ -74,6 +105,8 @@ int main(int argc, char** argv) {
                     {"backlog_1m", "us", repeated_on_queue<blocked_backlog>, 1'000'000},
                     {"submit_1_thread", "us", repeated_on_queue<threads<1>>, 400'000},
                     {"submit_8_threads", "us", repeated_on_queue<threads<8>>, 400'000},
+                    {"idle_step", "us", repeated_on_queue<idle_step>, 400},
+                    {"crowded_step", "us", repeated_on_queue<crowded_step>, 400},
                     {"replay", "us", repeated_on_queue<replay>},
                     {"soak", "MB", on_queue<soak>, 100'000'000}});
 }

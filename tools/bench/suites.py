@@ -62,11 +62,15 @@ SUITES = {
         Row(on_tbb("pipeline", "pipeline_two_arenas"), {"TBB": on_tbb("pipeline", "pipeline_tbb")})]),
     "kernels": ("kernels written for GPUs, as vector code on the TBB device, against DPC++", [
         Row(on_tbb("kernels", case), dpcpp("kernels", case)) for case in KERNEL_CASES]),
-    "load": ("ten million commands, a backlog of a million, and replay", [
+    "load": ("ten million commands, busy cores, a backlog of a million, and replay", [
         Row(on_tbb("load", "peak_memory"), {}),
+        Row(on_tbb("load", "crowded_step"), {"idle cores": on_tbb("load", "idle_step")}),
         Row(on_tbb("load", "backlog_memory"), {}),
         Row(on_tbb("load", "backlog_1m"), {"100,000": on_tbb("load", "backlog_100k")}),
         Row(on_tbb("load", "replay"), {"submitting": on_tbb("overhead", "chain")})]),
+    "growth": ("the cost of a command among ten times as many buffers, queues, accessors or nodes", [
+        Row(Run("growth", case), {}) for case in """evictions idle_queues finished_sub_buffers readers_before_tiles
+            accessors_in_a_group recorded_nodes""".split()]),
     "soak": ("growth of memory over 100 million commands from 8 threads on two backends", [
         Row(Run("load", "soak"), {})]),
     "cuda": ("the CUDA backend against the Driver API",
