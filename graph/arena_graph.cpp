@@ -26,7 +26,11 @@ class Visitor final : public Guest {
   Guest* outer_ = std::exchange(current(), this);
 };
 
+thread_local bool entered_as_worker = false;
+
 }  // namespace
+
+bool is_tbb_worker() { return entered_as_worker; }
 
 /// All that a graph holds of TBB. It counts the threads in the arena, since TBB has no try_execute.
 class ArenaGraph::Arena final : private tbb::task_scheduler_observer {
@@ -61,7 +65,10 @@ class ArenaGraph::Arena final : private tbb::task_scheduler_observer {
 
  private:
   // A visitor has reserved its slot already.
-  void on_scheduler_entry(bool) override { occupants_ += is_visitor() ? 0 : 1; }
+  void on_scheduler_entry(bool as_worker) override {
+    entered_as_worker = entered_as_worker || as_worker;
+    occupants_ += is_visitor() ? 0 : 1;
+  }
   void on_scheduler_exit(bool) override { occupants_ -= is_visitor() ? 0 : 1; }
   static bool is_visitor() { return Guest::current() && Guest::current()->wants_to_leave(); }
 
@@ -150,7 +157,6 @@ void ArenaGraph::run_task(Timestamp not_before) {
   command->prefetch();
   start_tasks(due);
   run_chain(*command);
-  fesetmode(FE_DFL_MODE);  // TBB undoes its own change of mode, but would not notice a kernel's.
 }
 
 bool ArenaGraph::has_calling_thread() {

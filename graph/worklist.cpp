@@ -2,6 +2,7 @@
 
 #include "graph/arena_graph.hpp"
 #include "graph/lane_set.hpp"
+#include "support/floating_point.hpp"
 #include "support/thread_pool.hpp"
 
 namespace sluice::graph {
@@ -61,6 +62,7 @@ std::uint64_t pool_commands_ended() { return ended_on_pool.load(); }
   ready.runner_ = this;
   command.start();
   command.run(nullptr);
+  DefaultFloatingPointMode::restore();
   if (command.route() == Route::pool) ++ended_on_pool;
   command.end();
   ready.drain();

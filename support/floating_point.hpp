@@ -9,10 +9,13 @@ class DefaultFloatingPointMode {
  public:
   DefaultFloatingPointMode() {
     fegetmode(&callers_);
-    fesetmode(FE_DFL_MODE);
+    restore();
   }
   DefaultFloatingPointMode(const DefaultFloatingPointMode&) = delete;
   ~DefaultFloatingPointMode() { fesetmode(&callers_); }
+
+  /// After a command's own code, which may have left another mode. TBB would not notice that.
+  static void restore() { fesetmode(FE_DFL_MODE); }
 
  private:
   femode_t callers_{};

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "support/clock.hpp"
+#include "support/floating_point.hpp"
 #include "support/guest.hpp"
 #include "support/team.hpp"
 
@@ -149,6 +150,8 @@ class SharedLoop final : private Team::Loop {
   void take_part() noexcept override {
     if (!has_work()) return;
     const Team::Membership member(team_);
+    // Outside a task of the graph, the loop's context has the mode of whoever made the arena.
+    const DefaultFloatingPointMode mode;
     Source source(*this);
     const Ticks start = ticks();
     try {

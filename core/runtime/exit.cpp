@@ -1,6 +1,8 @@
 #include "core/runtime/exit.hpp"
 
+#include <cstdio>
 #include <cstdlib>
+#include <optional>
 #include <thread>
 
 #include "core/runtime/runtime.hpp"
@@ -52,6 +54,16 @@ void drain() {
   }
 }
 
+thread_local std::optional<int> workers_exit_status;
+
+// libtbb's finalizer crashes on one of its own workers. This one runs just before it, when the program's
+// static objects are gone.
+[[gnu::destructor(101)]] void end_exit_on_a_worker() {
+  if (!workers_exit_status) return;
+  std::fflush(nullptr);
+  std::_Exit(*workers_exit_status);
+}
+
 }  // namespace
 
 void drain_at_exit(backend::Kind kind) {
@@ -59,7 +71,8 @@ void drain_at_exit(backend::Kind kind) {
   static std::atomic<unsigned> registered{0};
   const unsigned bit = 1U << static_cast<unsigned>(kind);
   if ((registered.fetch_or(bit) & bit) != 0) return;
-  const auto handler = [](int, void* encoded_kind) {
+  const auto handler = [](int status, void* encoded_kind) {
+    if (graph::is_tbb_worker()) workers_exit_status = status;
     drain();
     // Static buffers that are older than the driver die after it, and must find their data on the host.
     memory::Budget::evict_all_idle(

@@ -120,7 +120,9 @@ void CommandSource::orphan_commands() {
   Outstanding::instance().queues.erase(this);
 }
 
-void run_in_background(std::function<void()> job) { run_after({}, std::move(job)); }
+void run_in_background(std::function<void()> job, const std::vector<NodeRef>& earlier) {
+  run_after(earlier, std::move(job));
+}
 
 bool has_unfinished_commands() { return !Outstanding::instance().leaves(Contexts::not_adopted).empty(); }
 

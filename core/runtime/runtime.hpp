@@ -44,8 +44,8 @@ class CommandSource {
   std::atomic<bool> listed_{false};
 };
 
-/// Runs a job that may block, and that counts as unfinished work until it returns.
-void run_in_background(std::function<void()> job);
+/// Runs a job that may block, once `earlier` have ended. It counts as unfinished work until it returns.
+void run_in_background(std::function<void()> job, const std::vector<graph::NodeRef>& earlier = {});
 
 // These two overlook the queues of adopted contexts: nothing unrelated may keep their commands, and with them
 // their native objects, alive.

@@ -28,7 +28,7 @@ void report_lost_data(memory::Record& record, const graph::Failure& failure) {
 void finish_or_defer(memory::Record& record, std::function<void()> finish) {
   const bool in_the_way = graph::Worklist::is_destroying_work() ||
                           (graph::Command::current() && graph::depends_on_calling_thread(record.leaves()));
-  in_the_way ? sluice::run_in_background(std::move(finish)) : finish();
+  in_the_way ? sluice::run_in_background(std::move(finish), record.leaves()) : finish();
 }
 
 void wait_until_idle(memory::Record& record) {

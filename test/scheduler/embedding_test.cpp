@@ -183,6 +183,23 @@ TEST_F(Embedding, AKernelsExceptionDoesNotReachTheApplicationsTasks) {
   EXPECT_EQ(errors.messages, std::vector<std::string>(8, "the kernel's"));
 }
 
+TEST_F(Embedding, ACommandsFloatingPointModeDoesNotReachTheNextOfItsChain) {
+  sycl::queue queue{sycl::property::queue::in_order{}};
+  std::vector<int> modes;
+  const auto note_and_change = [seen = &modes] {
+    seen->push_back(std::fegetround());
+    std::fesetround(FE_DOWNWARD);
+  };
+  const ext::gate all_submitted;
+  queue.single_task(all_submitted.get_event(), note_and_change);
+  queue.single_task(note_and_change);
+  host_task(queue, note_and_change);
+  host_task(queue, note_and_change);
+  all_submitted.open();
+  queue.wait();
+  EXPECT_EQ(modes, std::vector<int>(4, FE_TONEAREST));
+}
+
 void round_upward_around_first_use() {
   std::fesetround(FE_UPWARD);
   sycl::queue queue;

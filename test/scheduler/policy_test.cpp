@@ -22,6 +22,12 @@ class AReadyList : public testing::Test {
   using Condition = ReadyList::Condition;
   using Source = ReadyList::Source;
 
+  // A command is recycled as it is, and the runtime frees none that is listed.
+  void TearDown() override {
+    while (list.take_oldest()) {
+    }
+  }
+
   Command& add() {
     commands.push_back(Command::create(sluice::graph::CommandKind::kernel, {}, nullptr));
     commands.back()->make_ready();

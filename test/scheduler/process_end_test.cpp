@@ -21,7 +21,7 @@ TEST_F(TheProcess, FinishesAtExitWhatHostTasksSubmit) {
   EXPECT_EXIT(exit_amid_host_tasks_that_submit(), testing::ExitedWithCode(0), "all ran");
 }
 
-enum class ExitFrom { kernel, piece_of_a_kernel, host_task };
+enum class ExitFrom { kernel, kernel_that_nobody_waits_for, piece_of_a_kernel, host_task };
 
 // The static buffer's destructor would wait for the command too.
 void exit_inside_a_command(ExitFrom place) {
@@ -31,16 +31,18 @@ void exit_inside_a_command(ExitFrom place) {
   queue.submit([&](sycl::handler& group) {
     const sycl::accessor values(buffer, group);
     if (place == ExitFrom::host_task) return group.host_task([] { std::exit(3); });
-    if (place == ExitFrom::kernel) return group.single_task([] { std::exit(3); });
+    if (place != ExitFrom::piece_of_a_kernel) return group.single_task([] { std::exit(3); });
     group.parallel_for(64, [](sycl::id<1> i) {
       if (i == 63) std::exit(3);
     });
   });
+  if (place == ExitFrom::kernel_that_nobody_waits_for) pause();
   queue.wait();
 }
 
 TEST_F(TheProcess, EndsWhenACommandCallsExit) {
-  for (const ExitFrom place : {ExitFrom::kernel, ExitFrom::piece_of_a_kernel, ExitFrom::host_task})
+  for (const ExitFrom place : {ExitFrom::kernel, ExitFrom::kernel_that_nobody_waits_for,
+                               ExitFrom::piece_of_a_kernel, ExitFrom::host_task})
     EXPECT_EXIT(exit_inside_a_command(place), testing::ExitedWithCode(3), "commands that are blocked");
 }
 
