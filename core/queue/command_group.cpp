@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <sycl/detail/work_item.hpp>
+
 #include "core/kernel/attributes.hpp"
 #include "core/program/kernel_impl.hpp"
 #include "core/queue/captures.hpp"
@@ -100,7 +102,11 @@ std::optional<std::size_t> command_group::find_access(const access_core& accesso
 std::size_t command_group::add_local_memory(std::size_t bytes, std::size_t alignment) {
   const std::size_t offset = round_up(local_bytes_, std::max(alignment, alignof(std::max_align_t)));
   if (bytes > PTRDIFF_MAX - offset) check_local_memory(bytes);
-  local_bytes_ = offset + bytes;
+  // Room for local_memory_at to move them.
+  const device_impl& device = queue_.device();
+  const bool is_cpu_driver = !device.is_tbb() && device.has(aspect::cpu);
+  const std::size_t certain = is_cpu_driver ? least_local_alignment : usual_local_alignment;
+  local_bytes_ = offset + bytes + (std::max(alignment, certain) - certain);
   has_local_accessors_ = true;
   return offset;
 }

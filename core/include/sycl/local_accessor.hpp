@@ -13,7 +13,7 @@ namespace detail {
 
 struct local_slot {
   access_identity identity;
-  /// From local_memory_base().
+  /// For local_memory_at.
   std::size_t offset = 0;
 };
 
@@ -51,7 +51,7 @@ class local_access
   friend bool operator!=(const local_access& a, const local_access& b) noexcept { return !(a == b); }
 
  protected:
-  T* first() const noexcept { return reinterpret_cast<T*>(local_memory_base() + slot_.offset); }
+  T* first() const noexcept { return local_memory_at<T>(slot_.offset); }
 
  private:
   template <typename, int, typename>

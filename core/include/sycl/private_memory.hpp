@@ -19,8 +19,9 @@ class private_memory {
   private_memory(const group<Dimensions>& g) : arena_(*g.arena_), restore_(arena_.next) {
     const std::size_t begin = (arena_.next + alignof(T) - 1) / alignof(T) * alignof(T);
     arena_.next = begin + g.get_local_linear_range() * sizeof(element);
+    if (alignof(T) > detail::least_local_alignment) arena_.next += alignof(T);
     if (arena_.next > arena_.end) __builtin_trap();
-    elements_ = reinterpret_cast<element*>(detail::local_memory_base() + begin);
+    elements_ = detail::local_memory_at<element>(begin);
     for (std::size_t i = 0; i < g.get_local_linear_range(); ++i) new (elements_ + i) element;
   }
   ~private_memory() { arena_.next = restore_; }

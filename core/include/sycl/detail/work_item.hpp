@@ -206,4 +206,21 @@ void* static_local_memory() noexcept {
 }
 #endif
 
+/// Of local_memory_base(). OpenCL promises the first too, but Intel's runtime for CPUs gives only the second.
+inline constexpr std::size_t usual_local_alignment = 128;
+inline constexpr std::size_t least_local_alignment = 16;
+
+/// The first place from `offset` that is aligned for `T`. The offset is a multiple of that alignment.
+template <typename T>
+T* local_memory_at(std::size_t offset) noexcept {
+#if defined(__SLUICE_OFFLOAD__) && !defined(__NVPTX__)
+  constexpr std::size_t certain = least_local_alignment;
+#else
+  constexpr std::size_t certain = usual_local_alignment;
+#endif
+  std::byte* const base = local_memory_base();
+  if constexpr (alignof(T) > certain) offset += -reinterpret_cast<std::uintptr_t>(base) % alignof(T);
+  return reinterpret_cast<T*>(base + offset);
+}
+
 }  // namespace sycl::detail
