@@ -258,6 +258,10 @@ void Lane::retire(const Checkpoint& checkpoint, const std::exception_ptr& error)
   }
   for (Command* command : commands) {
     if (failure) command->fail(failure, Outcome::failed);
+    if (Work* work = command->work(); work && !command->failure()) {
+      if (const std::exception_ptr found = error_of([&] { work->check_result(); }))
+        command->fail(command->blame(found), Outcome::failed);
+    }
     if (command->launch().timed && !command->failure())
       error_of([&] { command->launch().device_time = checkpoint.marker->timing(); });
     Worklist::add(*command);

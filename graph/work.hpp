@@ -27,6 +27,9 @@ class Work {
   /// A device command enqueues on `stream`; all others get null. Throwing fails the command.
   virtual void run(backend::Stream* stream) = 0;
 
+  /// For a device command, once the device has done what run enqueued. Throwing fails the command.
+  virtual void check_result() {}
+
   /// Whether run may keep its thread waiting. Asked of device commands only.
   virtual bool may_block(const backend::Stream&) const { return false; }
 

@@ -116,15 +116,20 @@ ImageChoice choose_image(const kernel_type& kernel, const backend::Device& devic
   if (!images)
     return refusal("its device code is damaged, or from another version of sluice-c++. Compile it again");
 
+  const code_image* messages = nullptr;
   for (const code_image* image : *images) {
     if (!takes(language_of(*image))) continue;
+    if (image->stage == image_stage::failure_messages) {
+      messages = image;
+      continue;
+    }
     if (image->stage != image_stage::ready) {
       return refusal("it calls SYCL_EXTERNAL functions of other files. Link the program with sluice-c++");
     }
     if (const char* feature = missing_feature(*image, device)) {
       return refusal(fmt::format("it needs {}, which the device lacks", feature));
     }
-    return {image};
+    return {image, {}, messages};
   }
   if (images->empty()) {
     return refusal("it uses images, or only the host pass of sluice-c++ saw it. Use the TBB device");

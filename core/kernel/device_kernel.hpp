@@ -33,6 +33,8 @@ namespace sluice {
 struct ImageChoice {
   const sycl::detail::code_image* image = nullptr;
   std::string obstacle = {};
+  /// Null unless the kernel can fail.
+  const sycl::detail::code_image* failure_messages = nullptr;
 };
 
 ImageChoice choose_image(const sycl::detail::kernel_type& kernel, const backend::Device& device);

@@ -7,6 +7,7 @@
 #include "core/device/device_impl.hpp"
 #include "core/kernel/attributes.hpp"
 #include "core/kernel/device_kernel.hpp"
+#include "core/kernel/lone_kernel.hpp"
 #include "core/kernel/name.hpp"
 #include "core/kernel/program_cache.hpp"
 #include "core/runtime/errors.hpp"
@@ -21,14 +22,36 @@ const sycl::detail::kernel_attributes* DeviceFunction::attributes() const {
   return attributes_of(type_, program_.device);
 }
 
+std::string_view DeviceFunction::failure_message(std::uint32_t number) const {
+  std::string_view rest = failure_messages_->content;
+  for (; number > 1 && !rest.empty(); --number) rest.remove_prefix(rest.find('\0') + 1);
+  return rest.empty() ? "a kernel wrote to memory that is not its own" : rest.substr(0, rest.find('\0'));
+}
+
+backend::Program& DeviceFunction::build_program() {
+  backend::Device& device = program_.device.native();
+  if (!program_.native && !program_.is_refused) {
+    try {
+      program_.native = build_image(program_.context, device, program_.image);
+    } catch (const backend::Error&) {
+      if (program_.image.kernels.size() == 1) throw;
+      program_.is_refused = true;
+    }
+  }
+  if (program_.native) return *program_.native;
+  if (!own_program_)
+    own_program_ =
+        build_image(program_.context, device, image_of_only(type_.on_devices->symbol, program_.image));
+  return *own_program_;
+}
+
 const BuiltKernel& DeviceFunction::built() {
   if (is_built()) return kernel_;
   const std::scoped_lock lock(program_.building);
   if (is_built()) return kernel_;
   backend::Device& device = program_.device.native();
   try {
-    if (!program_.native) program_.native = build_image(program_.context, device, program_.image);
-    kernel_.native = program_.native->kernel(type_.on_devices->symbol);
+    kernel_.native = build_program().kernel(type_.on_devices->symbol);
     if (!kernel_.native) throw backend::Error(backend::Fault::build, "the driver's program lacks it");
     kernel_.info = kernel_.native->info(device);
   } catch (const backend::Error& error) {
@@ -52,7 +75,7 @@ DeviceFunction& DevicePrograms::function(const sycl::detail::kernel_type& kernel
   }
   DeviceProgram& program =
       programs_.try_emplace({choice.image, key.second}, context_, device, *choice.image).first->second;
-  return functions_.try_emplace(key, kernel, program).first->second;
+  return functions_.try_emplace(key, kernel, program, choice.failure_messages).first->second;
 }
 
 std::unique_ptr<backend::Memory> allocate_reduction_scratch(backend::Stream& stream, std::size_t bytes) {

@@ -5,12 +5,14 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <sycl/detail/kernel_launch.hpp>
 
 #include "backends/backend.hpp"
+#include "core/kernel/failure_word.hpp"
 
 namespace sycl::detail {
 struct code_image;
@@ -31,6 +33,8 @@ struct DeviceProgram {
   const sycl::detail::code_image& image;
   std::mutex building;
   std::unique_ptr<backend::Program> native;
+  /// The driver has refused the image, so each kernel is built by itself.
+  bool is_refused = false;
 };
 
 struct BuiltKernel {
@@ -41,25 +45,33 @@ struct BuiltKernel {
 /// One C++ kernel on one device of a context.
 class DeviceFunction {
  public:
-  DeviceFunction(const sycl::detail::kernel_type& type, DeviceProgram& program)
-      : type_(type), program_(program) {}
+  DeviceFunction(const sycl::detail::kernel_type& type, DeviceProgram& program,
+                 const sycl::detail::code_image* failure_messages)
+      : type_(type), program_(program), failure_messages_(failure_messages) {}
 
   const sycl::detail::kernel_type& type() const { return type_; }
   bool is_ptx() const;
   /// Null if the kernel has none.
   const sycl::detail::kernel_attributes* attributes() const;
+  /// Whether it takes a FailureWord.
+  bool can_fail() const { return failure_messages_ != nullptr; }
+  std::string_view failure_message(std::uint32_t number) const;
   bool is_built() const { return is_built_.load(std::memory_order_acquire); }
   /// The first call builds the kernel's image, and holds up only threads that need the same. Throws
   /// errc::build.
   const BuiltKernel& built();
   const backend::Program& built_program() {
     built();
-    return *program_.native;
+    return own_program_ ? *own_program_ : *program_.native;
   }
 
  private:
+  backend::Program& build_program();
+
   const sycl::detail::kernel_type& type_;
   DeviceProgram& program_;
+  const sycl::detail::code_image* failure_messages_;
+  std::unique_ptr<backend::Program> own_program_;
   BuiltKernel kernel_;
   std::atomic<bool> is_built_ = false;
 };
@@ -67,7 +79,7 @@ class DeviceFunction {
 /// What one context builds and allocates in order to run C++ kernels. Safe from any thread.
 class DevicePrograms {
  public:
-  explicit DevicePrograms(backend::Context& context) : context_(context) {}
+  explicit DevicePrograms(backend::Context& context) : context_(context), host_words_(context) {}
 
   /// Builds nothing. Throws errc::kernel_not_supported, saying what to do.
   DeviceFunction& function(const sycl::detail::kernel_type& kernel, const sycl::detail::device_impl& device);
@@ -75,6 +87,8 @@ class DevicePrograms {
   /// Memory for the reductions of one stream, which run one after another. It starts with a counter that is
   /// zero when the stream's next operation starts.
   backend::Memory& reduction_scratch(backend::Stream& stream, std::size_t bytes);
+
+  HostWords& host_words() { return host_words_; }
 
  private:
   struct Scratch {
@@ -86,6 +100,7 @@ class DevicePrograms {
   using ByDevice = std::map<std::pair<const Key*, const backend::Device*>, Value>;
 
   backend::Context& context_;
+  HostWords host_words_;
   std::mutex mutex_;
   ByDevice<sycl::detail::code_image, DeviceProgram> programs_;
   ByDevice<sycl::detail::device_kernel, DeviceFunction> functions_;

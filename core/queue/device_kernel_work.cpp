@@ -4,6 +4,7 @@
 
 #include "core/kernel/device_grid.hpp"
 #include "core/kernel/device_kernel.hpp"
+#include "core/kernel/failure.hpp"
 #include "core/kernel/name.hpp"
 #include "core/queue/captures.hpp"
 
@@ -18,6 +19,8 @@ device_kernel_work::device_kernel_work(owned_closure closure, const kernel_type&
       context_(group.queue().context()),
       function_(context_->programs().function(type, group.queue().device())),
       shape_(shape) {
+  if (function_.can_fail())
+    failure_.emplace(context_->programs().host_words(), group.queue().device().native());
   for (const captured_accessor& accessor : find_accessors(closure_.bytes(), group)) {
     const sluice::memory::Requirement& requirement = group.requirements()[accessor.access];
     if (!requirement.site || requirement.extent.empty()) continue;
@@ -67,10 +70,21 @@ void device_kernel_work::enqueue(native::Stream& stream) {
   // OpenCL refuses local memory of no size.
   const std::size_t local_bytes =
       function_.is_ptx() ? grid.local_memory_bytes : std::max<std::size_t>(grid.local_memory_bytes, 4);
+  const std::uint64_t failure_address = failure_ ? failure_->address() : 0;
   const native::Argument arguments[] = {native::ValueArgument{closure_.bytes()},
                                         native::ValueArgument{std::as_bytes(std::span(&grid.argument, 1))},
-                                        native::LocalArgument{local_bytes}};
-  stream.launch({kernel.native.get(), grid.grid, arguments, {reached.data(), reached.size()}});
+                                        native::LocalArgument{local_bytes},
+                                        native::ValueArgument{std::as_bytes(std::span(&failure_address, 1))}};
+  if (failure_ && failure_->on_device() != nullptr) reached.push_back(failure_->on_device());
+  if (failure_) failure_->before_launch(stream);
+  stream.launch(
+      {kernel.native.get(), grid.grid, {arguments, failure_ ? 4U : 3U}, {reached.data(), reached.size()}});
+  if (failure_) failure_->after_launch(stream);
+}
+
+void device_kernel_work::check_result() {
+  if (const std::uint32_t number = failure_ ? failure_->take_number() : 0)
+    sluice::fail_kernel(function_.failure_message(number));
 }
 
 void device_kernel_work::describe(sluice::graph::Description& description) const {

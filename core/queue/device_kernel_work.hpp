@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/kernel/device_grid.hpp"
 #include "core/kernel/device_programs.hpp"
 #include "core/queue/command_group.hpp"
@@ -15,7 +17,10 @@ class device_kernel_work final : public device_work {
                      command_group& group);
 
   /// The first launch builds the code.
-  bool may_block(const sluice::backend::Stream&) const override { return !function_.is_built(); }
+  bool may_block(const sluice::backend::Stream&) const override {
+    return !function_.is_built() || (failure_ && failure_->on_device() != nullptr);
+  }
+  void check_result() override;
   void prepare_for_recording(sluice::backend::Stream& stream) override;
   void describe(sluice::graph::Description& description) const override;
 
@@ -37,6 +42,7 @@ class device_kernel_work final : public device_work {
   launch_shape shape_;
   boost::container::small_vector<late_pointer, 4> pointers_;
   std::unique_ptr<sluice::backend::Memory> own_scratch_;
+  std::optional<sluice::FailureWord> failure_;
 };
 
 }  // namespace sycl::detail

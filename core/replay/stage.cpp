@@ -111,6 +111,19 @@ class stage::work final : public graph::Work {
     }
   }
 
+  // Every step is asked, so that none keeps its failure for the next replay.
+  void check_result() override {
+    std::exception_ptr first;
+    for (const ordered_step& each : stage_.steps_) {
+      try {
+        if (each.action) each.action->check_result();
+      } catch (...) {
+        if (!first) first = std::current_exception();
+      }
+    }
+    if (first) std::rethrow_exception(first);
+  }
+
   bool may_block(const sluice::backend::Stream& stream) const override { return stage_.may_block(stream); }
 
   void describe(graph::Description& description) const override {

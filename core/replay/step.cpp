@@ -35,4 +35,8 @@ void step::run(sluice::backend::Stream* stream) {
   command_->work()->run(stream);
 }
 
+void step::check_result() {
+  if (command_->work()) command_->work()->check_result();
+}
+
 }  // namespace sycl::detail

@@ -27,6 +27,7 @@ class step {
   bool may_block(const sluice::backend::Stream& stream) const;
   void prepare_for_recording(sluice::backend::Stream& stream);
   void run(sluice::backend::Stream* stream);
+  void check_result();
 
  private:
   sluice::graph::CommandRef command_;

@@ -18,6 +18,10 @@ enum class image_stage : std::uint64_t {
   unlinked_kernels,
   /// Bitcode of SYCL_EXTERNAL functions.
   external_functions,
+  /// A null-terminated message for each way in which the kernels can fail. They take one more argument: the
+  /// address of a 32-bit word, in which a work-item that fails stores its message's number, counting from
+  /// one. It precedes the kernels' own image.
+  failure_messages,
 };
 
 /// Optional features that an image needs of a device.

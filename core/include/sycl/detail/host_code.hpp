@@ -44,4 +44,8 @@ struct host_code_table {
 
 inline constexpr char host_code_symbol[] = "__sluice_host_code";
 
+/// What a kernel calls where an assertion fails, or where it would abort. Throws errc::kernel.
+[[noreturn]] void fail_work_item(const char* message);
+inline constexpr char fail_work_item_symbol[] = "_ZN4sycl6detail14fail_work_itemEPKc";
+
 }  // namespace sycl::detail
