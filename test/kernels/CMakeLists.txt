@@ -12,7 +12,8 @@ if(NOT device_code OR SLUICE_SANITIZER)
   return()
 endif()
 
-sluice_add_test_program(device-kernel-test ${suite} attribute_test.cpp identity_test.cpp)
+sluice_add_test_program(device-kernel-test ${suite} attribute_test.cpp identity_test.cpp translation_test.cpp
+  library_test.cpp assertion_test.cpp)
 # A file with attributes takes another way through sluice-c++, and the rest of the suite is for the usual one.
 set_source_files_properties(attribute_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_sycl_to_target(TARGET device-kernel-test)
@@ -38,7 +39,8 @@ function(add_device_suite name backend)
     ENVIRONMENT "ONEAPI_DEVICE_SELECTOR=${backend}:*;${ARGN}" SKIP_REGULAR_EXPRESSION "matches no device here")
 endfunction()
 
-add_device_suite(tbb.kernel_suite_on_fibers tbb SLUICE_TBB_VECTOR_BITS=0)
+# This is the host pass's code, in which a failed assertion aborts.
+add_device_suite(tbb.kernel_suite_on_fibers tbb SLUICE_TBB_VECTOR_BITS=0 GTEST_FILTER=-Assertions.*)
 foreach(bits 128 256 512)
   add_device_suite(tbb.kernel_suite_in_vectors_of_${bits}_bits tbb SLUICE_TBB_VECTOR_BITS=${bits})
 endforeach()

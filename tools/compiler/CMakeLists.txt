@@ -1,8 +1,9 @@
 find_path(SLUICE_LLVM_HEADERS clang/AST/Decl.h PATHS ${LLVM_ROOT}/include /usr/lib/llvm-22/include
   NO_DEFAULT_PATH)
 find_library(SLUICE_LLVM_LIBRARY LLVM-22 HINTS ${LLVM_ROOT}/lib PATHS /usr/lib/llvm-22/lib)
-if(NOT SLUICE_LLVM_HEADERS OR NOT SLUICE_LLVM_LIBRARY)
-  message(NOTICE "Sluice: sluice-c++ is not built: install llvm-22-dev and libclang-22-dev, or set LLVM_ROOT")
+find_package(SPIRV-Tools CONFIG QUIET)
+if(NOT SLUICE_LLVM_HEADERS OR NOT SLUICE_LLVM_LIBRARY OR NOT SPIRV-Tools_FOUND)
+  message(NOTICE "Sluice: sluice-c++ is not built: install llvm-22-dev, libclang-22-dev and spirv-tools, or set LLVM_ROOT")
   return()
 endif()
 
@@ -22,7 +23,7 @@ set(include_folders $<TARGET_PROPERTY:sluice,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_features(sluice-compiler PUBLIC cxx_std_20)
 target_include_directories(sluice-compiler PUBLIC ${PROJECT_SOURCE_DIR} ${include_folders})
 target_include_directories(sluice-compiler SYSTEM PUBLIC ${SLUICE_LLVM_HEADERS})
-target_link_libraries(sluice-compiler PUBLIC fmt::fmt ${SLUICE_LLVM_LIBRARY})
+target_link_libraries(sluice-compiler PUBLIC fmt::fmt ${SLUICE_LLVM_LIBRARY} PRIVATE SPIRV-Tools-static)
 # The time goes into LLVM's library, so more optimization would only lengthen the build. g++ 12 imagines faults in
 # LLVM's operand lists when it inlines them.
 target_compile_options(sluice-compiler PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>
@@ -51,8 +52,11 @@ set_target_properties(sluice-c++ PROPERTIES EXPORT_NAME c++
   SLUICE_BUILT_FILE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/sluice-c++)
 install(TARGETS sluice-c++ EXPORT Sluice DESTINATION bin)
 
-configure_file(targets/device-library.inc ${PROJECT_BINARY_DIR}/lib/sluice/device-library.inc COPYONLY)
-install(FILES targets/device-library.inc DESTINATION lib/sluice)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} device-library/*.inc)
+foreach(source ${sources})
+  configure_file(${source} ${PROJECT_BINARY_DIR}/lib/sluice/${source} COPYONLY)
+endforeach()
+install(DIRECTORY device-library DESTINATION lib/sluice)
 
 # Where sluice-c++ finds the headers while it is in the build tree.
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lib/sluice/include-folders CONTENT "$<JOIN:${include_folders},\n>\n")

@@ -1,4 +1,6 @@
 #include "test/compiler/passes/ir_text.hpp"
+#include "tools/compiler/targets/spirv/assembly.hpp"
+#include "tools/compiler/targets/spirv/binary.hpp"
 #include "tools/compiler/targets/spirv/lowering.hpp"
 
 namespace sluice::compiler::test {
@@ -27,6 +29,35 @@ TEST(SpirvLowering, EachKernelOwnsItsLocalVariables) {
   lower_for_spirv(*module);
   EXPECT_THAT(text_of(*module), HasSubstr("store i32 1, ptr addrspace(3) @kernel.local1"));
   EXPECT_THAT(text_of(*module), Not(HasSubstr("unreachable")));
+}
+
+TEST(SpirvLowering, AnAtomicUpdateWithoutAnInstructionBecomesALoop) {
+  const auto module = parse(R"(
+    define spir_kernel void @kernel(ptr addrspace(1) %p) {
+      atomicrmw add ptr addrspace(1) %p, i32 1 monotonic
+      atomicrmw fadd ptr addrspace(1) %p, float 1.0 seq_cst
+      ret void
+    })");
+  lower_for_spirv(*module);
+  EXPECT_THAT(text_of(*module), Not(HasSubstr("atomicrmw")));
+  EXPECT_THAT(text_of(*module), HasSubstr("__spirv_AtomicIAdd"));
+  EXPECT_THAT(text_of(*module), HasSubstr("__spirv_AtomicCompareExchange"));
+}
+
+TEST(SpirvAssembly, TakesOnlyWhatHasBeenLoweredAndValidatesIt) {
+  const auto module = parse(R"(
+    define spir_kernel void @kernel(ptr addrspace(1) %p) {
+      %x = load i128, ptr addrspace(1) %p
+      %y = add i128 %x, 1
+      store i128 %y, ptr addrspace(1) %p
+      ret void
+    })");
+  EXPECT_THROW(spirv_assembly(*module), Untranslatable);
+  lower_for_spirv(*module);
+  const std::string assembly = spirv_assembly(*module);
+  EXPECT_THAT(assembly, HasSubstr("OpIAdd"));
+  EXPECT_THAT(assemble_and_validate(assembly), testing::StartsWith("\x03\x02\x23\x07"));
+  EXPECT_THROW(assemble_and_validate(assembly + "OpReturn"), Failure);
 }
 
 }  // namespace

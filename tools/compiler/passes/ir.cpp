@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
@@ -96,6 +97,24 @@ std::vector<llvm::Instruction*> instructions_of(llvm::Function& function) {
   std::vector<llvm::Instruction*> all;
   for (llvm::Instruction& instruction : llvm::instructions(function)) all.push_back(&instruction);
   return all;
+}
+
+llvm::CallInst* call_function(llvm::IRBuilderBase& at, llvm::StringRef name, llvm::Type* result,
+                              llvm::ArrayRef<llvm::Value*> arguments, llvm::CallingConv::ID convention) {
+  llvm::SmallVector<llvm::Type*> parameters;
+  for (const llvm::Value* argument : arguments) parameters.push_back(argument->getType());
+  llvm::FunctionCallee function = at.GetInsertBlock()->getModule()->getOrInsertFunction(
+      name, llvm::FunctionType::get(result, parameters, false));
+  llvm::cast<llvm::Function>(function.getCallee())->setCallingConv(convention);
+  llvm::CallInst* call = at.CreateCall(function, arguments);
+  call->setCallingConv(convention);
+  return call;
+}
+
+Untranslatable untranslatable(const llvm::Value& value) {
+  std::string text;
+  llvm::raw_string_ostream(text) << value;
+  return Untranslatable("there is no translation of '" + llvm::StringRef(text).trim().str() + "'");
 }
 
 void replace_instruction(llvm::Instruction& instruction, llvm::Value* replacement) {

@@ -9,6 +9,12 @@
 #include <string_view>
 #include <vector>
 
+#include "tools/compiler/support/failure.hpp"
+
+namespace llvm {
+class IRBuilderBase;
+}
+
 /// Reading, writing and walking LLVM's IR. Lists are snapshots: their elements may be erased.
 namespace sluice::compiler {
 
@@ -36,6 +42,12 @@ llvm::StringRef callee_name(const llvm::Instruction& instruction);
 /// The functions that have a kernel's calling convention.
 Functions kernels_of(llvm::Module& module);
 std::vector<llvm::Instruction*> instructions_of(llvm::Function& function);
+
+/// Declares the function, if the module lacks it.
+llvm::CallInst* call_function(llvm::IRBuilderBase& at, llvm::StringRef name, llvm::Type* result,
+                              llvm::ArrayRef<llvm::Value*> arguments, llvm::CallingConv::ID convention);
+/// The error for IR that a target has no translation of.
+Untranslatable untranslatable(const llvm::Value& value);
 
 void replace_instruction(llvm::Instruction& instruction, llvm::Value* replacement);
 

@@ -7,6 +7,8 @@
 
 #include <sycl/detail/device_code.hpp>
 
+#include "tools/compiler/passes/failures.hpp"
+
 namespace sluice::compiler {
 namespace {
 
@@ -34,6 +36,11 @@ class Analyzer {
         const auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
         if (constant != nullptr && (call == nullptr || !call->isCallee(&operand))) visit_constant(*constant);
       }
+      if (instruction.isAtomic() && llvm::any_of(instruction.operands(), [](const llvm::Value* operand) {
+            return operand->getType()->getScalarSizeInBits() == 64;
+          })) {
+        result.features |= sycl::detail::needs_atomic64;
+      }
       if (call != nullptr && !call->isInlineAsm()) visit_call(*call);
       const auto* array = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
       if (array != nullptr && !llvm::isa<llvm::Constant>(array->getArraySize()))
@@ -45,8 +52,7 @@ class Analyzer {
     switch (type->getScalarType()->getTypeID()) {
       case llvm::Type::HalfTyID: result.features |= sycl::detail::needs_fp16; break;
       case llvm::Type::DoubleTyID: result.features |= sycl::detail::needs_fp64; break;
-      case llvm::Type::X86_FP80TyID:
-      case llvm::Type::FP128TyID: reject("a device has no 'long double' or '__float128'"); break;
+      case llvm::Type::FP128TyID: reject("a device has no floating-point numbers of 128 bits"); break;
       default: break;
     }
   }
@@ -114,6 +120,15 @@ class Analyzer {
 
 KernelAnalysis analyze(const llvm::Function& kernel) { return Analyzer(kernel).result; }
 
+std::uint64_t argument_bytes(const llvm::Function& kernel) {
+  constexpr std::uint64_t word = 8;
+  std::uint64_t bytes = 0;
+  for (const llvm::Argument& parameter : kernel.args())
+    bytes +=
+        llvm::alignTo(std::max(parameter.getPassPointeeByValueCopySize(kernel.getDataLayout()), word), word);
+  return bytes + word;
+}
+
 std::string location_of(const llvm::Instruction& instruction) {
   std::string innermost;
   for (const llvm::DILocation* at = instruction.getDebugLoc(); at != nullptr; at = at->getInlinedAt()) {
@@ -130,10 +145,15 @@ bool is_users_file(llvm::StringRef file) {
   return !file.contains("include/sycl/") && !file.contains("include/c++/") && !file.contains("/usr/include/");
 }
 
+bool is_written_by_user(const llvm::Instruction& instruction) {
+  const llvm::DILocation* at = instruction.getDebugLoc();
+  return at != nullptr && at->getLine() != 0 && is_users_file(at->getFilename());
+}
+
 bool is_device_builtin(std::string_view symbol) {
   const std::string name = demangle(symbol);
   return (name.starts_with("llvm.") && !name.starts_with("llvm.x86.")) || name.starts_with("__spirv_") ||
-         name == "__sluice_local_memory" || name == "__assertfail" || name == "__nvvm_reflect" ||
+         name == "__sluice_local_memory" || name == failure_mark || name == "__nvvm_reflect" ||
          is_inside_libdevice(name);
 }
 

@@ -23,9 +23,14 @@ struct KernelAnalysis {
 
 KernelAnalysis analyze(const llvm::Function& kernel);
 
+/// What the kernel's arguments take in all, with room for the one that report_failures may add.
+std::uint64_t argument_bytes(const llvm::Function& kernel);
+
 /// As `file:line:column`: the innermost line, among the calls that were inlined into this instruction, that
 /// is the user's.
 std::string location_of(const llvm::Instruction& instruction);
+/// Whether the instruction comes from a line of the user's itself, not from a library's header.
+bool is_written_by_user(const llvm::Instruction& instruction);
 
 /// Whether a file is neither Sluice's nor the system's.
 bool is_users_file(llvm::StringRef file);

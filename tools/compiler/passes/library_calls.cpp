@@ -9,14 +9,8 @@ namespace {
 /// Replaces an instruction by a call that has the same result.
 void call_instead(llvm::Instruction& instruction, const std::string& name,
                   const llvm::SmallVector<llvm::Value*>& arguments, llvm::CallingConv::ID convention) {
-  llvm::SmallVector<llvm::Type*> parameters;
-  for (const llvm::Value* argument : arguments) parameters.push_back(argument->getType());
-  llvm::FunctionCallee function = instruction.getModule()->getOrInsertFunction(
-      name, llvm::FunctionType::get(instruction.getType(), parameters, false));
-  llvm::cast<llvm::Function>(function.getCallee())->setCallingConv(convention);
-  llvm::CallInst* call = llvm::IRBuilder<>(&instruction).CreateCall(function, arguments);
-  call->setCallingConv(convention);
-  replace_instruction(instruction, call);
+  llvm::IRBuilder<> at(&instruction);
+  replace_instruction(instruction, call_function(at, name, instruction.getType(), arguments, convention));
 }
 
 /// The C function that does what this intrinsic does for doubles, if the back ends need it.
@@ -43,12 +37,9 @@ void lower_to_library_calls(llvm::Module& module, llvm::CallingConv::ID conventi
         call_instead(*instruction, std::string("fmod") + suffix_for(instruction),
                      llvm::SmallVector<llvm::Value*>(instruction->operands()), convention);
       } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(instruction)) {
-        const llvm::StringRef callee = callee_name(*call);
         if (const std::string name = library_function_for(call->getIntrinsicID()); !name.empty()) {
           call_instead(*call, name + suffix_for(call->getArgOperand(0)),
                        llvm::SmallVector<llvm::Value*>(call->args()), convention);
-        } else if (callee.starts_with("_ZSt") && demangle(callee).starts_with("std::__throw_")) {
-          call_instead(*call, "abort", {}, convention);
         }
       }
     }

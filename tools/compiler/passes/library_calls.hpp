@@ -4,9 +4,8 @@
 
 namespace sluice::compiler {
 
-/// Turns math intrinsics that have no instruction into calls of the C library, and the C++ library's
-/// functions that only throw into calls of `abort`: device-library.inc has both, with the given calling
-/// convention.
+/// Turns math intrinsics that have no instruction into calls of the device library, whose functions have the
+/// given calling convention.
 void lower_to_library_calls(llvm::Module& module, llvm::CallingConv::ID convention);
 
 }  // namespace sluice::compiler

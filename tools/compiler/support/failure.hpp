@@ -9,4 +9,9 @@ struct Failure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A kernel is fine, but one target has no way to express it.
+struct Untranslatable : Failure {
+  using Failure::Failure;
+};
+
 }  // namespace sluice::compiler

@@ -6,13 +6,19 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include <cmath>
+#include <cstddef>
+#include <limits>
 #include <set>
 #include <utility>
 
 #include "tools/compiler/passes/annotations.hpp"
+#include "tools/compiler/passes/failures.hpp"
+#include "tools/compiler/passes/function_tables.hpp"
 #include "tools/compiler/passes/kernel_analysis.hpp"
 #include "tools/compiler/passes/library_calls.hpp"
 #include "tools/compiler/passes/linkage.hpp"
+#include "tools/compiler/passes/long_double.hpp"
 #include "tools/compiler/passes/pipeline.hpp"
 
 namespace sluice::compiler {
@@ -28,8 +34,13 @@ OffloadTarget::~OffloadTarget() = default;
 Arguments OffloadTarget::bare_compiler() const {
   return Arguments{compilation_.clang, "-fsycl", "-fsycl-device-only",
                    "--offload-targets=" + description_.triple, "-nogpulib", "-O2", "-Xclang",
-                   "-disable-llvm-passes", "-w", "-Qunused-arguments", "-fcomplex-arithmetic=improved",
-                   "-D__SLUICE_OFFLOAD__",
+                   "-disable-llvm-passes", "-w", "-Qunused-arguments", "-D__SLUICE_OFFLOAD__",
+                   // Types have the host's layout.
+                   "-Xclang",
+                   std::numeric_limits<long double>::digits == 64 ? "-mlong-double-80" : "-mlong-double-128",
+                   fmt::format("-fnew-alignment={}", __STDCPP_DEFAULT_NEW_ALIGNMENT__),
+                   "-U__BIGGEST_ALIGNMENT__",
+                   fmt::format("-D__BIGGEST_ALIGNMENT__={}", alignof(std::max_align_t)),
                    // The first makes libraries take this for CUDA C++; the second is anybody's name.
                    "-U__CUDA_ARCH__", "-USPIRV"} +
          description_.clang_options;
@@ -69,6 +80,7 @@ DeviceCode OffloadTarget::compile(std::string_view ir) {
   start_llvm();
   const auto module = parse_device_pass(ir);
   const AnnotatedKernels annotated = read_annotations(*module, kernels_of(*module));
+  mark_failures(*module);
   const std::vector<std::string> exported = exported_functions(*module);
   const std::string functions = exported.empty() ? "" : bitcode_of(*extract(*module, exported));
   DeviceCode code{finish(*module, Externals::may_follow, annotated), {}};
@@ -87,7 +99,7 @@ Images OffloadTarget::link(std::string_view kernels, const std::vector<std::stri
 
 Images OffloadTarget::finish(llvm::Module& module, Externals externals, const AnnotatedKernels& annotated) {
   if (kernels_of(module).empty()) return {};
-  optimize(module);
+  simplify(module);
   // Before the libraries come in: what they use is not the user's to list.
   for (const auto& [symbol, kernel] : annotated)
     warn_of_unlisted_aspects(symbol, kernel, analyze(*module.getFunction(symbol)).features);
@@ -103,12 +115,15 @@ Images OffloadTarget::finish(llvm::Module& module, Externals externals, const An
     errors.merge(analysis.errors);
     const image_stage stage =
         analysis.unresolved.empty() ? image_stage::ready : image_stage::unlinked_kernels;
-    Needs needs{analysis.features, 0};
+    Needs needs{.features = analysis.features,
+                .has_large_arguments = argument_bytes(*kernel) > ordinary_argument_bytes};
     if (const auto found = annotated.find(symbol); found != annotated.end()) {
       apply_attributes(*kernel, found->second.attributes, analysis.features);
       needs.sub_group_size = found->second.attributes.sub_group_size;
     }
-    groups[{stage, needs_of_image(needs)}].push_back(symbol);
+    needs = needs_of_image(needs);
+    needs.can_fail = can_fail(*kernel);
+    groups[{stage, needs}].push_back(symbol);
   }
   for (const std::string& error : errors) fmt::print(stderr, "{}\n", error);
   if (!errors.empty()) throw Failure("");
@@ -134,6 +149,18 @@ void OffloadTarget::optimize(llvm::Module& module) const {
   run_passes(module, description_.pipeline, machine_.get());
 }
 
+void OffloadTarget::simplify(llvm::Module& module) const {
+  const auto changes_any = [&](bool (*rewrite)(llvm::Function&)) {
+    return llvm::count_if(kernels_of(module), [&](llvm::Function* kernel) { return rewrite(*kernel); }) != 0;
+  };
+  optimize(module);
+  // Each round resolves the tables inside the functions of the last. Recursion through a table never ends.
+  constexpr int deepest_nesting = 4;
+  for (int depth = 0; depth < deepest_nesting && changes_any(resolve_function_tables); ++depth)
+    optimize(module);
+  if (changes_any(narrow_long_double)) optimize(module);
+}
+
 void OffloadTarget::add_libraries(llvm::Module& module) {
   lower_to_library_calls(module, description_.calling_convention);
   const bool calls_c_library = llvm::any_of(module, [&](const llvm::Function& function) {
@@ -142,9 +169,15 @@ void OffloadTarget::add_libraries(llvm::Module& module) {
   });
   if (calls_c_library) {
     const std::filesystem::path library = compilation_.temporary.file(".bc");
-    if (!run(bare_compiler() + Arguments{"-c", "-emit-llvm", "-fno-builtin", "-fno-math-errno", "-x", "c++",
-                                         compilation_.libraries / "sluice/device-library.inc", "-o",
-                                         library})) {
+    const Arguments options{"-c",
+                            "-emit-llvm",
+                            "-fno-builtin",
+                            "-fno-math-errno",
+                            "-ffp-contract=off",
+                            fmt::format("-DHOST_FP_ILOGB0={}", FP_ILOGB0),
+                            fmt::format("-DHOST_FP_ILOGBNAN={}", FP_ILOGBNAN)};
+    const std::filesystem::path source = compilation_.libraries / "sluice/device-library/all.inc";
+    if (!run(bare_compiler() + options + Arguments{"-x", "c++", source, "-o", library})) {
       throw Failure("the device library does not compile");
     }
     link_needed(module, read_file(library));
@@ -158,15 +191,27 @@ void OffloadTarget::add_libraries(llvm::Module& module) {
 
 void OffloadTarget::emit(const llvm::Module& module, code_image image, Images& images) {
   const std::filesystem::path output = compilation_.temporary.file(".image");
+  const std::filesystem::path messages = compilation_.temporary.file(".messages");
+  const std::filesystem::path obstacle = compilation_.temporary.file(".obstacle");
   const std::filesystem::path log = compilation_.temporary.file(".log");
   const auto write_image = [&] {
     const auto part = extract(module, image.kernels);
+    std::string text;
+    for (const std::string& message : report_failures(*part)) text += message + '\0';
+    write_file(messages, text);
     llvm::StripDebugInfo(*part);
-    write_file(output, translate(*part, *machine_));
+    try {
+      write_file(output, translate(*part, *machine_));
+    } catch (const Untranslatable& reason) {
+      write_file(obstacle, reason.what());
+    }
   };
 
-  // The back ends abort on what they cannot translate. That costs the one kernel this one target.
-  if (Child(write_image, log).succeeded()) {
+  // In a process of its own, so that the kernel can be named even if the back end crashes on it.
+  const bool crashed = !Child(write_image, log).succeeded();
+  if (!crashed && !std::filesystem::exists(obstacle)) {
+    if (std::string text = read_file(messages); !text.empty())
+      images.push_back({id(), image_stage::failure_messages, 0, image.kernels, std::move(text)});
     image.content = read_file(output);
     images.push_back(std::move(image));
   } else if (image.kernels.size() > 1) {
@@ -176,14 +221,14 @@ void OffloadTarget::emit(const llvm::Module& module, code_image image, Images& i
     second_half.kernels.erase(second_half.kernels.begin(), second_half.kernels.begin() + half);
     emit(module, std::move(image), images);
     emit(module, std::move(second_half), images);
+  } else if (crashed) {
+    fmt::print(stderr, "{}", read_file(log));
+    throw Failure(
+        fmt::format("the {} back end failed on the kernel '{}'; -fsycl-targets= can leave that target out",
+                    name(), kernel_name(image.kernels[0])));
   } else {
-    std::string reason = read_file(log);
-    reason = reason.substr(0, reason.find('\n'));
-    if (const std::size_t lead_in = reason.find("error: "); lead_in != std::string::npos)
-      reason.erase(0, lead_in + 7);
     fmt::print(stderr, "sluice-c++: warning: the kernel '{}' gets no {} code: {}\n",
-               kernel_name(image.kernels[0]), name(),
-               reason.empty() ? "LLVM's back end crashed on it" : reason);
+               kernel_name(image.kernels[0]), name(), read_file(obstacle));
   }
 }
 

@@ -44,11 +44,18 @@ class OffloadTarget : public Target {
     unsigned calling_convention;
   };
 
+  /// Any kernel may have arguments of this size on any of NVIDIA's GPUs.
+  static constexpr std::uint64_t ordinary_argument_bytes = 4096;
+
   /// What a kernel asks of a device.
   struct Needs {
     /// Bits of sycl::detail::device_feature.
     std::uint64_t features = 0;
     std::uint64_t sub_group_size = 0;
+    /// Whether its arguments take more than every driver allows.
+    bool has_large_arguments = false;
+    /// Only for what the runtime must pass it.
+    bool can_fail = false;
     auto operator<=>(const Needs&) const = default;
   };
 
@@ -67,7 +74,7 @@ class OffloadTarget : public Target {
   /// Those of a kernel's needs for which a driver would refuse its whole image. Kernels share an image only
   /// if these are equal.
   virtual Needs needs_of_image(const Needs& kernel) const = 0;
-  /// The image of a module of checked kernels. It may throw or crash.
+  /// The image of a module of checked kernels. It may throw Untranslatable.
   virtual std::string translate(llvm::Module& module, llvm::TargetMachine& machine) const = 0;
 
  private:
@@ -78,6 +85,8 @@ class OffloadTarget : public Target {
   Images finish(llvm::Module& module, Externals externals,
                 const std::map<std::string, AnnotatedKernel>& annotated);
   void optimize(llvm::Module& module) const;
+  /// Optimizes, and rewrites what only the optimizer brings to light.
+  void simplify(llvm::Module& module) const;
   void add_libraries(llvm::Module& module);
   void emit(const llvm::Module& module, sycl::detail::code_image image, Images& images);
 

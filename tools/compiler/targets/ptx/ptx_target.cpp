@@ -1,19 +1,33 @@
 #include "tools/compiler/targets/ptx/ptx_target.hpp"
 
+#include <fmt/core.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include <algorithm>
 #include <cstdlib>
 
+#include "tools/compiler/passes/constants.hpp"
 #include "tools/compiler/passes/emission.hpp"
 #include "tools/compiler/passes/ir.hpp"
+#include "tools/compiler/passes/kernel_analysis.hpp"
+#include "tools/compiler/passes/operations.hpp"
 #include "tools/compiler/targets/offload_target.hpp"
 
 namespace sluice::compiler {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::uint64_t largest_argument_bytes = 32764;
+
+/// They came with PTX 8.1, and LLVM names the oldest version that the GPU has.
+void allow_large_arguments(std::string& ptx) {
+  constexpr std::string_view directive = "\n.version ";
+  const std::size_t begin = ptx.find(directive) + directive.size();
+  const std::size_t length = ptx.find('\n', begin) - begin;
+  if (std::stod(ptx.substr(begin, length)) < 8.05) ptx.replace(begin, length, "8.1");
+}
 
 class PtxTarget final : public OffloadTarget {
  public:
@@ -60,12 +74,25 @@ class PtxTarget final : public OffloadTarget {
       kernel.addFnAttr("nvvm.maxntid", std::to_string(items));
   }
 
-  /// Every GPU has every feature.
-  Needs needs_of_image(const Needs&) const override { return {}; }
+  /// Every GPU has every feature, but large arguments need a newer driver.
+  Needs needs_of_image(const Needs& kernel) const override {
+    return {.has_large_arguments = kernel.has_large_arguments};
+  }
 
   std::string translate(llvm::Module& module, llvm::TargetMachine& machine) const override {
+    std::uint64_t bytes = 0;
+    for (const llvm::Function* kernel : kernels_of(module)) bytes = std::max(bytes, argument_bytes(*kernel));
+    if (bytes > largest_argument_bytes) {
+      throw Untranslatable(
+          fmt::format("its arguments take {} bytes, and CUDA allows {}; put large data in a buffer or in USM",
+                      bytes, largest_argument_bytes));
+    }
+    for (llvm::Function* kernel : kernels_of(module)) expand_wide_conversions(*kernel);
+    flatten_constants(module);
     machine.setOptLevel(llvm::CodeGenOptLevel::Aggressive);
-    return emit_code(module, machine, llvm::CodeGenFileType::AssemblyFile);
+    std::string ptx = emit_code(module, machine, llvm::CodeGenFileType::AssemblyFile);
+    if (bytes > ordinary_argument_bytes) allow_large_arguments(ptx);
+    return ptx;
   }
 
   fs::path libdevice_;

@@ -4,14 +4,23 @@
 
 #include <map>
 
+#include "tools/compiler/passes/constants.hpp"
+#include "tools/compiler/passes/operations.hpp"
+#include "tools/compiler/targets/spirv/atomics.hpp"
+#include "tools/compiler/targets/spirv/block_moves.hpp"
+#include "tools/compiler/targets/spirv/composites.hpp"
 #include "tools/compiler/targets/spirv/integer_widths.hpp"
 
 namespace sluice::compiler {
 namespace {
 
+/// After the closure and the launch: see sycl::detail::device_entry.
+constexpr unsigned local_memory_parameter = 2;
+
 bool only_informs_the_optimizer(llvm::StringRef intrinsic) {
   return std::ranges::any_of(
-      std::array{"llvm.assume", "llvm.lifetime.", "llvm.experimental.noalias.", "llvm.trap", "llvm.prefetch"},
+      std::array{"llvm.assume", "llvm.lifetime.", "llvm.experimental.noalias.", "llvm.prefetch",
+                 "llvm.invariant.", "llvm.var.annotation", "llvm.sideeffect", "llvm.stack"},
       [&](const char* start) { return intrinsic.starts_with(start); });
 }
 
@@ -55,27 +64,59 @@ void own_local_variables(llvm::Function& kernel) {
   }
 }
 
-}  // namespace
-
-void lower_for_spirv(llvm::Module& module) {
-  for (llvm::Function* kernel : kernels_of(module)) {
-    for (llvm::Instruction* instruction : instructions_of(*kernel)) {
-      const llvm::StringRef callee = callee_name(*instruction);
-      if (callee == "__sluice_local_memory") {
-        replace_instruction(*instruction, std::prev(kernel->arg_end()));
-      } else if (only_informs_the_optimizer(callee)) {
-        instruction->eraseFromParent();
-      } else if (llvm::isa<llvm::UnreachableInst>(instruction)) {
-        // SPIR-V has no trap, so a work-item that would meet one just ends.
-        replace_instruction(*instruction, llvm::IRBuilder<>(instruction).CreateRetVoid());
-      } else if (llvm::isa<llvm::FreezeInst>(instruction)) {
-        replace_instruction(*instruction, instruction->getOperand(0));
+/// Also for the expressions inside them.
+void turn_constant_expressions_into_instructions(llvm::Function& kernel) {
+  for (auto pending = instructions_of(kernel); !pending.empty();) {
+    llvm::Instruction* user = pending.back();
+    pending.pop_back();
+    auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
+    for (llvm::Use& operand : user->operands()) {
+      const auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(operand);
+      if (expression == nullptr) continue;
+      llvm::Instruction* made = pending.emplace_back(expression->getAsInstruction());
+      if (phi != nullptr) {
+        made->insertBefore(phi->getIncomingBlock(operand)->getTerminator()->getIterator());
+        phi->setIncomingValueForBlock(phi->getIncomingBlock(operand), made);
+      } else {
+        made->insertBefore(user->getIterator());
+        operand = made;
       }
     }
+  }
+}
+
+void remove_what_spirv_lacks(llvm::Function& kernel) {
+  for (llvm::Instruction* instruction : instructions_of(kernel)) {
+    const llvm::StringRef callee = callee_name(*instruction);
+    if (callee == "__sluice_local_memory") {
+      replace_instruction(*instruction, kernel.getArg(local_memory_parameter));
+    } else if (only_informs_the_optimizer(callee)) {
+      replace_instruction(*instruction, llvm::PoisonValue::get(instruction->getType()));
+    } else if (llvm::isa<llvm::UnreachableInst>(instruction)) {
+      replace_instruction(*instruction, llvm::IRBuilder<>(instruction).CreateRetVoid());
+    } else if (llvm::isa<llvm::FreezeInst>(instruction)) {
+      replace_instruction(*instruction, instruction->getOperand(0));
+    }
+  }
+}
+
+}  // namespace
+
+void lower_for_spirv(llvm::Module& module, llvm::TargetMachine* machine) {
+  run_passes(module, "function(lower-switch,expand-reductions,scalarizer)", machine);
+  flatten_constants(module);
+  for (llvm::Function* kernel : kernels_of(module)) {
+    lower_atomics(*kernel);
+    expand_block_moves(*kernel);
+    expand_operations(*kernel);
+    split_composites(*kernel);
+    turn_constant_expressions_into_instructions(*kernel);
+    legalize_integers(*kernel);
+    remove_what_spirv_lacks(*kernel);
     own_local_variables(*kernel);
-    widen_odd_integers(*kernel);
     touch_private_arrays_at_the_end(*kernel);
   }
+  run_passes(module, "function(dce)", machine);
 }
 
 }  // namespace sluice::compiler

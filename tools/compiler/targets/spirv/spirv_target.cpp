@@ -4,9 +4,9 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include "tools/compiler/passes/emission.hpp"
-#include "tools/compiler/passes/pipeline.hpp"
 #include "tools/compiler/targets/offload_target.hpp"
+#include "tools/compiler/targets/spirv/assembly.hpp"
+#include "tools/compiler/targets/spirv/binary.hpp"
 #include "tools/compiler/targets/spirv/lowering.hpp"
 
 namespace sluice::compiler {
@@ -17,11 +17,10 @@ class SpirvTarget final : public OffloadTarget {
   explicit SpirvTarget(const Compilation& compilation)
       : OffloadTarget(compilation, {.triple = "spirv64-unknown-unknown",
                                     .clang_options = {},
-                                    // Every driver that takes SPIR-V takes version 1.2.
-                                    .machine_triple = "spirv64v1.2-unknown-unknown",
+                                    .machine_triple = "spirv64-unknown-unknown",
                                     .processor = "",
                                     // The closed form of a loop needs an integer wider than its counter.
-                                    .llvm_options = {"-spirv-ext=+SPV_INTEL_subgroups", "-replexitval=never"},
+                                    .llvm_options = {"-replexitval=never"},
                                     .pipeline = "default<O2>",
                                     .calling_convention = llvm::CallingConv::SPIR_FUNC}) {}
 
@@ -30,11 +29,11 @@ class SpirvTarget final : public OffloadTarget {
   std::string_view dump_extension() const override { return "spv"; }
 
  private:
+  /// Only for the costs that guide the optimizer.
   void initialize_back_end() const override {
     LLVMInitializeSPIRVTargetInfo();
     LLVMInitializeSPIRVTarget();
     LLVMInitializeSPIRVTargetMC();
-    LLVMInitializeSPIRVAsmPrinter();
   }
 
   void apply_attributes(llvm::Function& kernel, const sycl::detail::kernel_attributes& attributes,
@@ -52,11 +51,8 @@ class SpirvTarget final : public OffloadTarget {
   Needs needs_of_image(const Needs& kernel) const override { return kernel; }
 
   std::string translate(llvm::Module& module, llvm::TargetMachine& machine) const override {
-    run_passes(module, "function(lower-switch)", &machine);
-    lower_for_spirv(module);
-    run_passes(module, "function(dce),globaldce", &machine);
-    machine.setOptLevel(llvm::CodeGenOptLevel::None);
-    return emit_code(module, machine, llvm::CodeGenFileType::ObjectFile);
+    lower_for_spirv(module, &machine);
+    return assemble_and_validate(spirv_assembly(module));
   }
 };
 

@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "tools/compiler/passes/annotations.hpp"
+#include "tools/compiler/passes/failures.hpp"
 #include "tools/compiler/passes/linkage.hpp"
 #include "tools/compiler/passes/pipeline.hpp"
 #include "tools/compiler/passes/vectorizer/kernel_lowering.hpp"
@@ -80,6 +81,7 @@ class TbbTarget final : public Target {
 
   DeviceCode compile(std::string_view ir) override {
     const auto module = parse_device_pass(ir);
+    throw_failures(*module, sycl::detail::fail_work_item_symbol);
     DeviceCode code;
     for (const auto& [symbol, kernel] : read_annotations(*module, kernels_of(*module))) {
       code.attributes[symbol][id()] = kernel.attributes;
