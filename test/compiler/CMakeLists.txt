@@ -26,3 +26,13 @@ add_compiler_check(checks_attributes)
 add_compiler_check(builds_a_project)
 add_compiler_check(makes_valid_spirv ${SLUICE_NEW_SPIRV_VAL})
 add_compiler_check(makes_valid_ptx ${SLUICE_PTXAS})
+
+set(devices "--device=tbb,ONEAPI_DEVICE_SELECTOR=tbb:*" "--device=cuda,ONEAPI_DEVICE_SELECTOR=cuda:*")
+if(SLUICE_SPIRV_OPENCL_ENVIRONMENT)
+  list(APPEND devices "--device=opencl,ONEAPI_DEVICE_SELECTOR=opencl:*,${SLUICE_SPIRV_OPENCL_ENVIRONMENT}")
+endif()
+add_test(NAME compiler.agrees_with_the_host_on_random_kernels
+  COMMAND ${PROJECT_SOURCE_DIR}/tools/random_kernels/compare.py --compiler $<TARGET_FILE:sluice-c++> ${devices}
+    --count 12 --levels 2 --reduce 0)
+set_tests_properties(compiler.agrees_with_the_host_on_random_kernels PROPERTIES TIMEOUT 600
+  ENVIRONMENT "SLUICE_CLANG=${SLUICE_CLANG};PYTHONDONTWRITEBYTECODE=1")
