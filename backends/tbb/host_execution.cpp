@@ -119,10 +119,14 @@ std::size_t items_per_group(const host_job& job) {
   return items;
 }
 
-/// Kernels with local memory were written for a GPU, and some count on the order in which it starts
-/// work-groups.
+/// Some kernels count on the order in which a GPU starts work-groups. Where sluice-c++ has not looked for
+/// them, local memory is the sign of a kernel that was written for a GPU.
 backend::Order order_of(const host_job& job) {
-  return job.shape.local_memory_bytes != 0 ? backend::Order::ascending : backend::Order::by_thread;
+  const backend::HostLaunch& launch = launch_of(job);
+  const bool may_wait = launch.is_vector_code()
+                            ? launch.local[0] != 0 && launch.code->traits.watches_other_groups != 0
+                            : launch.local_memory_bytes != 0;
+  return may_wait ? backend::Order::ascending : backend::Order::by_thread;
 }
 
 void open_ring(Workspace& workspace, std::size_t group, std::size_t item) {

@@ -25,7 +25,7 @@ class Kernel:
         self.random = random.Random(seed)
         self.seed = seed
         self.dimensions = self.random.choice([1, 1, 2, 3])
-        self.has_groups = self.random.random() < 0.8
+        self.has_groups = self.random.random() < 0.7
         # Work-items that have returned still count for no barrier, but group operations would miss them.
         self.returns_early = self.random.random() < 0.3
         self.has_collectives = self.has_groups and not self.returns_early
@@ -157,6 +157,15 @@ class Kernel:
     def block(self, agreement, depth, most=2):
         return "".join(self.statement(agreement, depth) + "\n" for _ in range(self.random.randint(most // 2, most)))
 
+    def guard(self):
+        """A test of the ids that most work-items pass."""
+        choose = self.random.choice
+
+        def comparison():
+            index = choose(["x", "g", "int(g) - 9", "x * 2", "width - x", "g % width", "g / width", "y", "g - 20"])
+            return index + choose([" < width + 9", " < 70", " < int(items) - 3", " >= 3", " != width", " != 17"])
+        return choose([" && ", " && ", " || "]).join(comparison() for _ in range(self.random.randint(1, 3)))
+
     def source(self):
         d = self.dimensions
         attribute = ""
@@ -171,7 +180,8 @@ class Kernel:
         else:
             launch = "h.parallel_for(global"
             start = (f"const int x = it[{d - 1}], y = it[0];\n"
-                     "const unsigned g = it.get_linear_id(), l = g % 40, u = in[items];\n")
+                     "const unsigned g = it.get_linear_id(), l = g % 40, u = in[items];\n"
+                     + self.random.choice(["", *2 * [f"if (!({self.guard()})) return;\n"]]))
         return f"""
 for (const auto& shape : shapes<{d}>()) {{
 const sycl::range<{d}> global = shape.first, local = shape.second;

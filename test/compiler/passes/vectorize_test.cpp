@@ -2,6 +2,7 @@
 
 #include "test/compiler/passes/work_item_ir.hpp"
 #include "tools/compiler/passes/pipeline.hpp"
+#include "tools/compiler/passes/vectorizer/guards.hpp"
 #include "tools/compiler/passes/vectorizer/private_memory.hpp"
 
 namespace sluice::compiler::test {
@@ -30,6 +31,30 @@ TEST(Vectorize, NeighboursAreOneLoadAndOneStore) {
   EXPECT_THAT(vectorized("%index = add i64 %x, %n" + doubling),
               AllOf(HasSubstr("masked.load.v16f32"), HasSubstr("fadd <16 x float>"),
                     HasSubstr("masked.store.v16f32"), Not(HasSubstr("gather"))));
+}
+
+TEST(Vectorize, AVectorThatPassesAGuardWholeIsTestedByScalars) {
+  const WorkItemIr ir(R"(
+    %index = add i64 %x, 1
+    %inside = icmp ult i64 %index, %n
+    br i1 %inside, label %work, label %end
+  end:
+    ret void
+  work:)" + doubling);
+  llvm::Function* const copy = vectorizer::copy_behind_guards(ir.function, 16);
+  ASSERT_NE(copy, nullptr);
+  vectorizer::vectorize(*copy, avx512(), 16);
+  run_passes(*copy, "instcombine<no-verify-fixpoint>,simplifycfg");
+  EXPECT_THAT(ir.text(copy),
+              AllOf(HasSubstr("fadd <16 x float>"), HasSubstr("store i8 1"), Not(HasSubstr("<16 x i64>"))));
+}
+
+TEST(Vectorize, ATestThatComesAfterAStoreOrPicksOneWorkItemIsNoGuard) {
+  const std::string rest =
+      "\nbr i1 %test, label %work, label %end\nend:\nret void\nwork:\n%index = add i64 %x, 1" + doubling;
+  for (const char* test :
+       {"store i8 0, ptr %data\n%test = icmp ult i64 %x, %n", "%test = icmp eq i64 %x, %n"})
+    EXPECT_EQ(vectorizer::copy_behind_guards(WorkItemIr(test + rest).function, 16), nullptr) << test;
 }
 
 TEST(Vectorize, AFlatIndexThatIsSplitLoadsAtOnceUnlessARowEnds) {

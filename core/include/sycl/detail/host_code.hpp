@@ -23,6 +23,8 @@ struct host_code_traits {
   std::uint32_t shortest_row = 0;
   /// Not zero if global ids must be below 2^31.
   std::uint32_t needs_small_ids = 0;
+  /// For vector code: not zero if a work-group could wait for another.
+  std::uint32_t watches_other_groups = 0;
 };
 
 /// One variant of a kernel.

@@ -77,6 +77,21 @@ Base extended_base(Widening& widening, Value* value, Type* type, bool is_signed)
                               : builder.both(narrow.guard, builder.CreateFreeze(fits))};
 }
 
+/// For a dividend below 2^31, by a product with 2^63 / divisor, rounded up. Floating point finds that factor,
+/// because LLVM moves no integer division out of a loop unless every iteration runs it.
+Value* small_quotient(VectorBuilder& builder, Value* dividend, Value* divisor) {
+  Type* const real = builder.getDoubleTy();
+  Type* const product = builder.getInt128Ty();
+  Value* const ratio =
+      builder.CreateFDiv(ConstantFP::get(real, 0x1p63 + 0x1p13), builder.CreateUIToFP(divisor, real));
+  Value* const factor = builder.CreateAdd(
+      builder.CreateFreeze(builder.CreateFPToUI(ratio, builder.getInt64Ty())), builder.getInt64(1));
+  Value* const twice = builder.CreateShl(builder.CreateZExt(dividend, builder.getInt64Ty()), 1);
+  Value* const scaled =
+      builder.CreateMul(builder.CreateZExt(twice, product), builder.CreateZExt(factor, product));
+  return builder.CreateTrunc(builder.CreateLShr(scaled, 64), dividend->getType());
+}
+
 Base divided_base(Widening& widening, Instruction& instruction) {
   VectorBuilder& builder = widening.builder;
   const Division division = *Division::of(instruction);
@@ -92,7 +107,12 @@ Base divided_base(Widening& widening, Instruction& instruction) {
   if (instruction.isShift()) {
     quotient = combine_bases(builder, instruction, dividend.value, second);
   } else {
-    quotient = builder.CreateUDiv(dividend.value, divisor);
+    if (isa<Constant>(divisor) || type->getIntegerBitWidth() < 32) {
+      quotient = builder.CreateUDiv(dividend.value, divisor);
+    } else {
+      quotient = small_quotient(builder, dividend.value, divisor);
+      holds = builder.both(holds, builder.CreateICmpULE(dividend.value, ConstantInt::get(type, INT32_MAX)));
+    }
     if (division.is_signed)
       holds = builder.both(holds, builder.CreateIsNotNeg(builder.CreateOr(dividend.value, divisor)));
   }

@@ -28,6 +28,7 @@ std::optional<Builtin> builtin_of(const Function& function) {
       .Case("shuffle_32", Builtin::shuffle)
       .Case("shuffle_64", Builtin::shuffle)
       .Case("rsqrt", Builtin::rsqrt)
+      .Case("all_lanes", Builtin::all_lanes)
       .Default(std::nullopt);
 }
 
@@ -58,6 +59,13 @@ bool runs_in_turn(const Function& function) {
   return function.getName().starts_with("_ZN4sycl6detail7in_turnI");
 }
 
+Value* create_all_lanes(IRBuilderBase& builder, Value* condition) {
+  FunctionCallee all_lanes = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      "__sluice_all_lanes", builder.getInt1Ty(), builder.getInt1Ty());
+  cast<Function>(all_lanes.getCallee())->setDoesNotAccessMemory();
+  return builder.CreateCall(all_lanes, condition);
+}
+
 Value* load_local_memory(IRBuilderBase& builder) {
   // sycl::detail::host_local_memory, in <sycl/detail/host_execution.hpp>.
   GlobalVariable* const base = builder.GetInsertBlock()->getModule()->getOrInsertGlobal(
@@ -82,6 +90,7 @@ void lower_builtins_for_one_lane(Function& function) {
       case Builtin::sub_group_size: replace_instruction(*call, ConstantInt::get(type, 1)); break;
       case Builtin::barrier: break;
       case Builtin::sub_group_barrier: call->eraseFromParent(); break;
+      case Builtin::all_lanes:
       case Builtin::shuffle: replace_instruction(*call, call->getOperand(0)); break;
       case Builtin::rsqrt: {
         Value* const root = builder.CreateUnaryIntrinsic(Intrinsic::sqrt, call->getOperand(0));

@@ -23,6 +23,8 @@ enum class Builtin {
   sub_group_barrier,
   shuffle,
   rsqrt,
+  /// Only the passes call it: see `create_all_lanes`.
+  all_lanes,
 };
 
 std::optional<Builtin> builtin_of(const llvm::Function& function);
@@ -36,6 +38,10 @@ bool is_collective(const llvm::Value& value);
 
 /// Whether this is an instance of `sycl::detail::in_turn`, which lanes must call one after another.
 bool runs_in_turn(const llvm::Function& function);
+
+/// A uniform value that is true only if the condition holds in every lane of the vector, active or not. It
+/// may be false even then.
+llvm::Value* create_all_lanes(llvm::IRBuilderBase& builder, llvm::Value* condition);
 
 /// Where the runtime has put the local memory of this thread's work-groups.
 llvm::Value* load_local_memory(llvm::IRBuilderBase& builder);

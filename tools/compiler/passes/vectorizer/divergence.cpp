@@ -49,6 +49,7 @@ void Divergence::mark(const Value& value) {
 
 /// A shuffle gives all lanes the same if they ask the same lane, or if all have the same to give.
 bool Divergence::takes_variation(const Instruction& user) const {
+  if (builtin_of(user) == Builtin::all_lanes) return false;
   if (builtin_of(user) != Builtin::shuffle) return true;
   return varies(user.getOperand(0)) && varies(user.getOperand(1));
 }

@@ -8,9 +8,11 @@
 #include "tools/compiler/passes/kernel_analysis.hpp"
 #include "tools/compiler/passes/pipeline.hpp"
 #include "tools/compiler/passes/vectorizer/builtins.hpp"
+#include "tools/compiler/passes/vectorizer/guards.hpp"
 #include "tools/compiler/passes/vectorizer/private_memory.hpp"
 #include "tools/compiler/passes/vectorizer/regions.hpp"
 #include "tools/compiler/passes/vectorizer/vectorize.hpp"
+#include "tools/compiler/passes/vectorizer/waiting.hpp"
 #include "tools/compiler/passes/vectorizer/work_group_loops.hpp"
 
 namespace sluice::compiler::vectorizer {
@@ -77,7 +79,9 @@ void prepare_kernels(Module& module, const Functions& entry_points) {
 }
 
 KernelLowering::KernelLowering(Function& entry_point, std::optional<unsigned> sub_group_size)
-    : entry_point_(entry_point), sub_group_size_(sub_group_size) {
+    : entry_point_(entry_point),
+      sub_group_size_(sub_group_size),
+      watches_other_groups_(watches_shared_memory(entry_point, nullptr)) {
   for (CallInst* call : calls_of(Builtin::work_items, entry_point)) {
     const WorkItemLoop loop(*call);
     if (const auto nested = calls_of(Builtin::work_items, loop.body); !nested.empty()) {
@@ -94,6 +98,8 @@ KernelLowering::KernelLowering(Function& entry_point, std::optional<unsigned> su
     }
     keep_loops_with_barriers(work_item);
     run_passes(work_item, before_vectors);
+    watches_other_groups_ |=
+        watches_shared_memory(work_item, WorkItem::parameters_of(work_item).local_memory);
 
     std::optional<Obstacle> found = forbids_vectors(work_item);
     if (sub_group_size.value_or(1) > 1) {
@@ -127,16 +133,25 @@ KernelLowering::Variant KernelLowering::make_variant(const VectorUnit& unit, Pur
     unit.enable_in(work_item);
     if (purpose == Purpose::speed) assume_small_ids(work_item);
     define_builtin(Builtin::lanes, work_item, lanes);
+    Function* behind_guards = nullptr;
     if (lanes == 1) {
       lower_builtins_for_one_lane(work_item);
     } else {
       spread_private_memory(work_item, lanes);
       run_passes(work_item, tidy);
+      if (purpose == Purpose::speed && calls_of(Builtin::barrier, work_item).empty() &&
+          is_worth_copying(work_item))
+        behind_guards = copy_behind_guards(work_item, lanes);
       vectorize(work_item, unit, lanes);
     }
     run_passes(work_item, tidy);
+    if (behind_guards != nullptr) {
+      vectorize(*behind_guards, unit, lanes);
+      run_passes(*behind_guards, tidy);
+    }
     emit_work_group_loops(WorkItemLoop(*cast<CallInst>(copies[loop.call])),
-                          {work_item, layout_of(loop), lanes, split_at_barriers(work_item)});
+                          {work_item, layout_of(loop), lanes, split_at_barriers(work_item), behind_guards});
+    if (behind_guards != nullptr) behind_guards->eraseFromParent();
     work_item.eraseFromParent();
     variant.lanes = std::max(variant.lanes, lanes);
     variant.layout = layout_of(loop);

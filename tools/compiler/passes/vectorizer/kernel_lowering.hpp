@@ -38,6 +38,9 @@ class KernelLowering {
   /// Why some work-items run one by one in every variant, if so.
   const std::optional<Obstacle>& one_by_one() const { return one_by_one_; }
 
+  /// Whether a work-group can see what others do while they run, and so could wait for one.
+  bool watches_other_groups() const { return watches_other_groups_; }
+
   Variant make_variant(const VectorUnit& unit, Purpose purpose) const;
 
  private:
@@ -53,6 +56,7 @@ class KernelLowering {
 
   llvm::Function& entry_point_;
   std::optional<unsigned> sub_group_size_;
+  bool watches_other_groups_;
   std::vector<PreparedLoop> loops_;
   std::optional<Obstacle> obstacle_;
   std::optional<Obstacle> one_by_one_;

@@ -124,19 +124,24 @@ class Splitter {
     }
     const bool is_shared = regions_.are_in_step && !divergence_.varies(&value);
     const DataLayout& layout = work_item_.getDataLayout();
-    const Align alignment = std::min(layout.getPrefTypeAlign(value.getType()), Align(64));
-    const std::uint64_t offset = (is_shared ? regions_.shared : regions_.frame)
-                                     .add(layout.getTypeStoreSize(value.getType()), alignment);
+    // A mask is kept as words. As bits, a unit without mask registers would unpack it one lane at a time.
+    Type* const type = value.getType();
+    Type* const kept =
+        type->isVectorTy() && type->isIntOrIntVectorTy(1) ? type->getWithNewBitWidth(32) : type;
+    const Align alignment = std::min(layout.getPrefTypeAlign(kept), Align(64));
+    const std::uint64_t offset =
+        (is_shared ? regions_.shared : regions_.frame).add(layout.getTypeStoreSize(kept), alignment);
 
     IRBuilder<> builder(value.getParent(), *value.getInsertionPointAfterDef());
     const auto place_in = [&](Value* shared) {
       return builder.CreateInBoundsPtrAdd(is_shared ? shared : parameters_.frame, builder.getInt64(offset));
     };
-    builder.CreateAlignedStore(&value, place_in(parameters_.shared_after), alignment);
+    builder.CreateAlignedStore(builder.CreateSExt(&value, kept), place_in(parameters_.shared_after),
+                               alignment);
     for (BasicBlock* start : survivor.starts) {
       builder.SetInsertPoint(start->getTerminator());
-      survivor.restored.push_back(
-          builder.CreateAlignedLoad(value.getType(), place_in(parameters_.shared_before), alignment));
+      Value* const loaded = builder.CreateAlignedLoad(kept, place_in(parameters_.shared_before), alignment);
+      survivor.restored.push_back(kept == type ? loaded : builder.CreateIsNeg(loaded));
     }
   }
 

@@ -30,6 +30,8 @@ class VectorUnit {
   virtual void enable_in(llvm::Function& function) const = 0;
   /// Whether there is an instruction for this access to elements of `bytes`.
   virtual bool has(Access access, unsigned bytes) const = 0;
+  /// Whether it pays to test if all lanes are active, and then to make this access of plain ones.
+  virtual bool prefers_plain(Access access, unsigned bytes) const = 0;
   virtual bool has_fused_multiply_add() const = 0;
 
   /// The widest form, of at most `lanes`, of the C function that is called `name` for double.

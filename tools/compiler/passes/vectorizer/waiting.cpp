@@ -2,7 +2,9 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "tools/compiler/passes/vectorizer/builtins.hpp"
@@ -70,6 +72,13 @@ const Instruction* find_wait(Function& work_item) {
     if (const Instruction* wait = find_wait_in(*loop)) return wait;
   }
   return nullptr;
+}
+
+bool watches_shared_memory(const Function& function, const Value* local_memory) {
+  return any_of(instructions(function), [&](const Instruction& each) {
+    return isa<FenceInst>(each) || ((each.isAtomic() || each.isVolatile()) && !each.use_empty() &&
+                                    getUnderlyingObject(each.getOperand(0)) != local_memory);
+  });
 }
 
 }  // namespace sluice::compiler::vectorizer

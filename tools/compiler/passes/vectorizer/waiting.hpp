@@ -8,4 +8,7 @@ namespace sluice::compiler::vectorizer {
 /// That work-item must not be in the same vector, where it would wait in turn for the loop to end.
 const llvm::Instruction* find_wait(llvm::Function& work_item);
 
+/// Whether the function has a fence, or uses what an atomic or volatile access reads outside `local_memory`.
+bool watches_shared_memory(const llvm::Function& function, const llvm::Value* local_memory);
+
 }  // namespace sluice::compiler::vectorizer

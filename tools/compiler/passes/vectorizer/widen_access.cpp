@@ -15,6 +15,17 @@ namespace {
 /// Up to this many elements from lane to lane, loading all between and dropping it beats a gather.
 constexpr std::int64_t widest_gap = 4;
 
+/// From one pointer and the lane's index if it can, since the indices fill fewer registers.
+Value* address_in_lane(IRBuilderBase& builder, Value* addresses, unsigned lane) {
+  auto* const sum = dyn_cast<GetElementPtrInst>(addresses);
+  if (!sum || sum->getNumIndices() != 1 || sum->getPointerOperandType()->isVectorTy())
+    return builder.CreateExtractElement(addresses, lane);
+  Value* indices = sum->getOperand(1);
+  if (auto* const widened = dyn_cast<SExtInst>(indices)) indices = widened->getOperand(0);
+  return builder.CreateGEP(sum->getSourceElementType(), sum->getPointerOperand(),
+                           builder.CreateExtractElement(indices, lane));
+}
+
 /// A load or a store of a plain type. Its functions return the loaded vector, or null for a store.
 class PlainAccess {
  public:
@@ -35,9 +46,11 @@ class PlainAccess {
             butterfly->row.guard, [&] { return in_another_order(*butterfly); }, [&] { return scattered(); });
     }
     const std::optional<Stride> stride = widening_.strides.of(address_);
-    if (!stride || stride->step % bytes_ != 0) return scattered();
+    if (!stride || stride->step % bytes_ != 0) return without_stride();
     const std::int64_t elements = stride->step / bytes_;
-    if (elements < -1 || elements > (can_mask() ? widest_gap : 1)) return scattered();
+    const bool takes_gaps =
+        can_mask() && !(stored_ && widening_.unit.prefers_plain(Access::masked_store, bytes_));
+    if (elements < -1 || elements > (takes_gaps ? widest_gap : 1)) return without_stride();
     const Base base = widening_.base(address_);
     return builder_.choose(
         base.guard,
@@ -85,8 +98,8 @@ class PlainAccess {
 
     if (can_mask()) {
       Value* const mask = spread(widening_.mask, Constant::getNullValue(widening_.mask->getType()));
-      return collect(finished(stored_ ? builder_.CreateMaskedStore(values, address, alignment_, mask)
-                                      : builder_.CreateMaskedLoad(row, address, alignment_, mask)));
+      if (!stored_) return collect(finished(builder_.CreateMaskedLoad(row, address, alignment_, mask)));
+      return store_row(values, address, mask);
     }
     return builder_.choose(
         builder_.all(widening_.mask),
@@ -97,6 +110,17 @@ class PlainAccess {
         [&] { return widening_.replicate(instruction_); });
   }
 
+  Value* store_row(Value* values, Value* address, Value* mask) {
+    return builder_.choose(
+        can_be_plain(Access::masked_store, mask),
+        [&] { return finished(builder_.CreateAlignedStore(values, address, alignment_)); },
+        [&] { return finished(builder_.CreateMaskedStore(values, address, alignment_, mask)); });
+  }
+
+  Value* can_be_plain(Access access, Value* mask) {
+    return widening_.unit.prefers_plain(access, bytes_) ? builder_.all(mask) : builder_.getFalse();
+  }
+
   Value* in_another_order(const Butterfly& butterfly) {
     const auto exchanged = [&](Value* values) {
       return permute_lanes(widening_, builder_.CreateFreeze(values), butterfly.partners);
@@ -105,10 +129,33 @@ class PlainAccess {
         builder_.all(widening_.mask), [&] { return widening_.mask; },
         [&] { return exchanged(widening_.mask); });
     Value* const row = butterfly.row.value;
-    if (stored_)
-      return finished(
-          builder_.CreateMaskedStore(exchanged(widening_.vector(stored_)), row, alignment_, mask));
+    if (stored_) return store_row(exchanged(widening_.vector(stored_)), row, mask);
     return exchanged(finished(builder_.CreateMaskedLoad(builder_.wide(type_), row, alignment_, mask)));
+  }
+
+  /// For addresses that are expected to lie apart. `scattered` alone is shorter.
+  Value* without_stride() {
+    return builder_.choose(
+        can_be_plain(stored_ ? Access::scatter : Access::gather, widening_.mask),
+        [&] { return for_every_lane(); }, [&] { return scattered(); });
+  }
+
+  /// With no loop and no test, for when all lanes are active.
+  Value* for_every_lane() {
+    Value* result = stored_ ? nullptr : PoisonValue::get(builder_.wide(type_));
+    Value* const addresses = addresses_for_gather(widening_, address_);
+    Value* const values = stored_ ? widening_.vector(stored_) : nullptr;
+    for (unsigned lane = 0; lane != builder_.lanes(); ++lane) {
+      Value* const address = address_in_lane(builder_, addresses, lane);
+      if (stored_) {
+        Value* const value = builder_.CreateExtractElement(values, lane);
+        finished(builder_.CreateAlignedStore(value, address, alignment_));
+      } else {
+        Value* const value = finished(builder_.CreateAlignedLoad(type_, address, alignment_));
+        result = builder_.CreateInsertElement(result, value, lane);
+      }
+    }
+    return result;
   }
 
   Value* scattered() {

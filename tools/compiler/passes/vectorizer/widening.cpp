@@ -33,7 +33,8 @@ Base Widening::base(Value* value) { return bases_.lookup_or(value, Base{value, b
 
 Value* Widening::vector(Value* value) {
   if (Value* known = vectors_.lookup(value)) return known;
-  // Made at each use, so that it costs no register where nothing needs it.
+  // Made at each use, so that it costs nothing where nothing needs it.
+  if (deferred_.contains(value)) return widen_arithmetic(*this, *cast<Instruction>(value));
   const std::optional<Stride> stride = strides.of(value);
   assert(stride && stride->is_certain);
   return builder.sequence(base(value).value, stride->step);
@@ -69,9 +70,22 @@ Value* Widening::replicate(Instruction& instruction, function_ref<Value*(Instruc
   return results ? builder.CreateLoad(results->getAllocatedType(), results) : nullptr;
 }
 
+/// The vector of an index is mostly needed only where its guard fails.
+bool Widening::defer(const Instruction& instruction) {
+  constexpr unsigned longest = 8;
+  if (!isa<BinaryOperator, CastInst, GetElementPtrInst>(instruction) || instruction.isIntDivRem())
+    return false;
+  unsigned length = 1;
+  for (const Value* operand : instruction.operand_values()) length += deferred_.lookup(operand);
+  return length <= longest && deferred_.try_emplace(&instruction, length).second;
+}
+
 void Widening::widen(Instruction& instruction) {
   if (means_nothing_to_a_vector(instruction)) return;
   builder.SetCurrentDebugLocation(instruction.getDebugLoc());
+  if (builtin_of(instruction) == Builtin::all_lanes)
+    return define(instruction,
+                  Base{holds_in_all_lanes(*this, instruction.getOperand(0), true), builder.getTrue()});
   const bool is_shuffle = builtin_of(instruction) == Builtin::shuffle;
   if (!divergence.varies(&instruction)) {
     Value* const once = is_shuffle ? widen_shuffle(*this, cast<CallInst>(instruction))
@@ -82,7 +96,7 @@ void Widening::widen(Instruction& instruction) {
   const std::optional<Stride> stride = strides.of(&instruction);
   const bool is_observed = stride && stride->rule == Stride::Rule::observed;
   if (stride && !is_observed) define(instruction, derive_base(*this, instruction, *stride));
-  if (stride && stride->is_certain) return;
+  if (stride && (stride->is_certain || (!is_observed && defer(instruction)))) return;
 
   if (is_shuffle) {
     define(instruction, widen_shuffle(*this, cast<CallInst>(instruction)));

@@ -49,8 +49,12 @@ class Widening {
   llvm::Value* mask = nullptr;
 
  private:
+  bool defer(const llvm::Instruction& instruction);
+
   llvm::DenseMap<const llvm::Value*, Base> bases_;
   llvm::DenseMap<const llvm::Value*, llvm::Value*> vectors_;
+  /// Values whose vectors are made where they are used, and how many instructions that takes.
+  llvm::DenseMap<const llvm::Value*, unsigned> deferred_;
 };
 
 // The parts of `Widening::widen`, for instructions that vary. Each returns the wide result, if there is one.
@@ -69,6 +73,8 @@ struct Butterfly {
 };
 /// In addresses.cpp. For an index that is a consecutive one, exclusive-or a uniform one.
 std::optional<Butterfly> find_butterfly(Widening& widening, llvm::Value* address, std::int64_t element_bytes);
+/// In guards.cpp. A scalar that is true only if the condition has the expected value in every lane.
+llvm::Value* holds_in_all_lanes(Widening& widening, llvm::Value* condition, bool expected);
 /// For loads, stores and atomic operations.
 llvm::Value* widen_access(Widening& widening, llvm::Instruction& instruction);
 llvm::Value* widen_call(Widening& widening, llvm::CallInst& call);

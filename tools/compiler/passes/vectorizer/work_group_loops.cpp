@@ -12,10 +12,6 @@ using namespace llvm;
 
 namespace {
 
-/// A function of up to this many instructions gets a second copy, without masks, for the vectors that are
-/// full.
-constexpr unsigned largest_to_peel = 1000;
-
 class LoopEmitter {
  public:
   LoopEmitter(const WorkItemLoop& loop, const VectorCode& code)
@@ -136,6 +132,7 @@ class LoopEmitter {
             global,
             zero,
             builder_.CreateTrunc(active_lanes, builder_.getInt32Ty()),
+            none,
             zero,
             frame_.bytes != 0 ? frame : none,
             none,
@@ -144,7 +141,7 @@ class LoopEmitter {
 
   void for_each_vector(Visitor visit) {
     Value* const lanes = builder_.getInt64(code_.lanes);
-    const bool peels = code_.regions.are_in_step && code_.function.getInstructionCount() <= largest_to_peel;
+    const bool peels = code_.regions.are_in_step && is_worth_copying(code_.function);
     const auto visit_row = [&](Value* y, Value* z) {
       const auto visit_full = [&](Value* x) { visit(arguments_at({x, y, z}, lanes)); };
       const auto visit_any = [&](Value* x) {
@@ -152,12 +149,29 @@ class LoopEmitter {
         visit(arguments_at({x, y, z}, builder_.CreateBinaryIntrinsic(Intrinsic::umin, left, lanes)));
       };
       if (code_.lanes == 1) return count_to(extents_[0], 1, visit_full);
+      if (code_.behind_guards != nullptr) {
+        return count_to(extents_[0], code_.lanes,
+                        [&](Value* x) { only_if(try_behind_guards({x, y, z}), [&] { visit_any(x); }); });
+      }
       if (!peels) return count_to(extents_[0], code_.lanes, visit_any);
       Value* const full = builder_.CreateAnd(extents_[0], ~std::uint64_t{code_.lanes - 1});
       only_if(builder_.CreateIsNotNull(full), [&] { count_to(full, code_.lanes, visit_full); });
       only_if(builder_.CreateICmpNE(full, extents_[0]), [&] { visit_any(full); });
     };
     count_to(extents_[2], 1, [&](Value* z) { count_to(extents_[1], 1, [&](Value* y) { visit_row(y, z); }); });
+  }
+
+  /// Returns whether the vector is still to be run.
+  Value* try_behind_guards(const Axes& at) {
+    Value* const lanes = builder_.getInt64(code_.lanes);
+    WorkItem arguments = arguments_at(at, lanes);
+    arguments.turned_away = variable(builder_.getInt8Ty(), Align(1));
+    Value* const is_full = builder_.CreateICmpUGE(builder_.CreateNUWSub(extents_[0], at[0]), lanes);
+    builder_.CreateStore(builder_.CreateZExt(builder_.CreateNot(is_full), builder_.getInt8Ty()),
+                         arguments.turned_away);
+    only_if(is_full,
+            [&] { calls_.push_back(builder_.CreateCall(code_.behind_guards, arguments.as_arguments())); });
+    return builder_.CreateIsNotNull(builder_.CreateLoad(builder_.getInt8Ty(), arguments.turned_away));
   }
 
   Value* call(const WorkItem& arguments) {
@@ -245,6 +259,11 @@ class LoopEmitter {
 };
 
 }  // namespace
+
+bool is_worth_copying(const Function& work_item) {
+  constexpr unsigned most_instructions = 1500;
+  return work_item.getInstructionCount() <= most_instructions;
+}
 
 void emit_work_group_loops(const WorkItemLoop& loop, const VectorCode& code) {
   LoopEmitter(loop, code).emit();

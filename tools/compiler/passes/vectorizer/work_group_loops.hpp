@@ -5,12 +5,17 @@
 
 namespace sluice::compiler::vectorizer {
 
+/// Whether the function is short enough to get a second copy, without masks, for the vectors that are full.
+bool is_worth_copying(const llvm::Function& work_item);
+
 /// A work-item function that is ready to be called.
 struct VectorCode {
   llvm::Function& function;
   Layout layout;
   unsigned lanes;
   Regions regions;
+  /// If not null, full vectors try it first: see guards.hpp.
+  llvm::Function* behind_guards = nullptr;
 };
 
 /// Replaces the call of `__sluice_work_items` by loops over the vectors of work-items, a nest for each

@@ -28,7 +28,7 @@ Function& clone_with_parameters(Function& body) {
   IRBuilder<> types(body.getContext());
   SmallVector<Type*> parameters(3, types.getPtrTy());
   parameters.append(9, types.getInt64Ty());
-  parameters.append(3, types.getInt32Ty());
+  parameters.append({types.getInt32Ty(), types.getInt32Ty(), types.getPtrTy(), types.getInt32Ty()});
   parameters.append(3, types.getPtrTy());
   Function& function = *Function::Create(FunctionType::get(types.getInt32Ty(), parameters, false),
                                          GlobalValue::InternalLinkage, "work_item", body.getParent());
@@ -90,13 +90,14 @@ WorkItemLoop::WorkItemLoop(CallInst& call)
 WorkItem WorkItem::parameters_of(Function& function) {
   llvm::Argument* next = function.arg_begin();
   const auto axes = [&] { return Axes{next++, next++, next++}; };
-  return {next++, next++, next++, axes(), axes(), axes(), next++, next++, next++, next++, next++, next++};
+  return {next++, next++, next++, axes(), axes(), axes(), next++,
+          next++, next++, next++, next++, next++, next++};
 }
 
 SmallVector<Value*, 20> WorkItem::as_arguments() const {
   SmallVector<Value*, 20> all{kernel, context, local_memory};
   for (const Axes& axes : {size, local_id, global_id}) append_range(all, axes);
-  all.append({lane, active_lanes, region, frame, shared_before, shared_after});
+  all.append({lane, active_lanes, turned_away, region, frame, shared_before, shared_after});
   return all;
 }
 

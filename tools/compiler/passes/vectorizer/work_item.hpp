@@ -41,6 +41,8 @@ struct WorkItem {
   llvm::Value* lane;
   /// How many lanes, from the first, hold a work-item.
   llvm::Value* active_lanes;
+  /// See guards.hpp.
+  llvm::Value* turned_away;
 
   // The rest is for functions with barriers: see regions.hpp.
   llvm::Value* region;

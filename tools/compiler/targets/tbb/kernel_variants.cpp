@@ -89,7 +89,9 @@ std::optional<Obstacle> add_vector_variants(const Kernel& kernel, CompiledKernel
                                   : unit == units.front()             ? variant.lanes / 2 + 1
                                                                       : std::min(variant.lanes, 3U);
     compiled.rows.push_back(
-        {kernel.symbol, &variant.function, {unit->bits(), variant.lanes, shortest_row, !is_general}});
+        {kernel.symbol,
+         &variant.function,
+         {unit->bits(), variant.lanes, shortest_row, !is_general, lowering.watches_other_groups()}});
     if (variant.lanes > 1) widths.push_back(fmt::format("{} with {}", variant.lanes, unit->name()));
   }
   const std::string as_vectors = fmt::format("as vector code, in lanes of {}", fmt::join(widths, ", "));

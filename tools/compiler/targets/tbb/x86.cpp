@@ -53,6 +53,12 @@ class X86Unit final : public vectorizer::VectorUnit {
     return false;
   }
 
+  bool prefers_plain(Access access, unsigned bytes) const override {
+    // AMD's processors without AVX-512 run masked stores and gathers from microcode.
+    if (bits_ == 256) return access != Access::masked_load;
+    return bits_ == 512 && !has(access, bytes);
+  }
+
   bool has_fused_multiply_add() const override { return bits_ >= 256; }
 
   std::optional<VectorFunction> math(llvm::StringRef name, const llvm::Type& element,
