@@ -113,6 +113,10 @@ std::string_view name_of(Kind kind) {
   return "cuda";
 }
 
+std::string pci_address_text(unsigned domain, unsigned bus, unsigned device, unsigned function) {
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, device, function);
+}
+
 bool Marker::reached() {
   return run("reached", *this, [&] { return do_reached(); }, Named{"marker", this});
 }
@@ -177,10 +181,10 @@ void Stream::do_unmap(Memory&, ByteRange) { refuse(context_, "unmap memory"); }
 void Stream::do_write_image(Memory&, const std::byte*) { refuse(context_, "write images"); }
 void Stream::do_read_image(Memory&, std::byte*) { refuse(context_, "read images"); }
 
-std::unique_ptr<Stream> Context::create_stream(Device& device, StreamTiming timing) {
+std::unique_ptr<Stream> Context::create_stream(Device& device, StreamTiming timing, StreamHints hints) {
   return run(
-      "create_stream", *this, [&] { return do_create_stream(device, timing); }, Named{"device", &device},
-      Named{"timing", timing});
+      "create_stream", *this, [&] { return do_create_stream(device, timing, hints); },
+      Named{"device", &device}, Named{"timing", timing});
 }
 
 std::unique_ptr<Memory> Context::allocate(Device& device, std::size_t bytes) {

@@ -181,6 +181,14 @@ class Stream : public Object {
 
 enum class StreamTiming { off, on };
 
+/// A backend follows those that its driver has a means for.
+struct StreamHints {
+  enum class Priority { low, normal, high };
+  Priority priority = Priority::normal;
+  /// On Level Zero: a command queue instead of an immediate list.
+  bool prefers_command_queue = false;
+};
+
 class Context : public Object {
  public:
   Context(Platform& platform, std::vector<Device*> devices)
@@ -188,7 +196,7 @@ class Context : public Object {
   Platform& platform() const { return platform_; }
   std::span<Device* const> devices() const { return devices_; }
 
-  std::unique_ptr<Stream> create_stream(Device& device, StreamTiming timing);
+  std::unique_ptr<Stream> create_stream(Device& device, StreamTiming timing, StreamHints hints = {});
 
   /// Sizes are never zero.
   std::unique_ptr<Memory> allocate(Device& device, std::size_t bytes);
@@ -203,6 +211,8 @@ class Context : public Object {
   /// `device` is null for host USM. The alignment is a power of two.
   void* allocate_usm(UsmKind kind, Device* device, std::size_t bytes, std::size_t alignment);
   void free_usm(UsmKind kind, void* pointer);
+  /// Whether USM of another context of the platform is this context's too, as far as the driver can tell.
+  virtual bool shares_usm_with(const Context&) const { return false; }
 
   std::unique_ptr<Program> build(const ProgramSource& source, std::span<Device* const> devices);
 
@@ -238,7 +248,8 @@ class Context : public Object {
   virtual std::unique_ptr<Kernel> adopt_kernel(NativeHandle handle, Ownership ownership);
 
  private:
-  virtual std::unique_ptr<Stream> do_create_stream(Device& device, StreamTiming timing) = 0;
+  virtual std::unique_ptr<Stream> do_create_stream(Device& device, StreamTiming timing,
+                                                   StreamHints hints) = 0;
   virtual std::unique_ptr<Memory> do_allocate(Device& device, std::size_t bytes) = 0;
   // These three throw Fault::unsupported unless overridden.
   virtual std::unique_ptr<Memory> do_link(Device& device, std::byte* host, std::size_t bytes);

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,6 +42,7 @@ struct DeviceInfo {
   std::uint32_t clock_megahertz = 0;
   std::size_t max_work_group_size = 1;
   std::array<std::size_t, 3> max_work_item_sizes{1, 1, 1};
+  std::array<std::size_t, 3> max_group_counts{SIZE_MAX, SIZE_MAX, SIZE_MAX};
   std::vector<std::size_t> sub_group_sizes;
   std::size_t max_parameter_bytes = 1024;
   std::size_t timer_resolution_ns = 1;
@@ -60,6 +62,8 @@ struct DeviceInfo {
   bool fp16 = false;
   bool fp64 = false;
   bool atomic64 = false;
+  /// Context::free_memory has an answer.
+  bool reports_free_memory = false;
 
   struct Usm {
     bool device = false;
@@ -76,6 +80,29 @@ struct DeviceInfo {
     std::array<std::size_t, 2> max_2d{};
     std::array<std::size_t, 3> max_3d{};
   } images;
+
+  /// Each is absent unless the driver says.
+  struct Hardware {
+    std::optional<std::uint32_t> pci_device_id;
+    /// As in 0000:3b:00.0.
+    std::optional<std::string> pci_address;
+    std::optional<std::array<unsigned char, 16>> uuid;
+    std::optional<std::uint32_t> memory_megahertz;
+    std::optional<std::uint32_t> memory_bus_bits;
+    std::optional<std::uint64_t> memory_bytes_per_second;
+
+    /// As in sm_90.
+    std::optional<std::uint32_t> nvidia_compute_capability;
+    /// Architecture, release and revision, in 10, 8 and 14 bits.
+    std::optional<std::uint32_t> intel_ip_version;
+    std::optional<std::uint32_t> slices;
+    std::optional<std::uint32_t> subslices_per_slice;
+    std::optional<std::uint32_t> eus_per_subslice;
+    std::optional<std::uint32_t> threads_per_eu;
+    std::optional<std::uint32_t> eu_simd_width;
+  } hardware;
 };
+
+std::string pci_address_text(unsigned domain, unsigned bus, unsigned device, unsigned function);
 
 }  // namespace sluice::backend

@@ -1,3 +1,3 @@
 sluice_public_headers()
-sluice_runtime_sources(runtime device kernel platform program storage queue image trace replay)
+sluice_runtime_sources(runtime device kernel platform program storage queue pool image trace replay)
 add_subdirectory(trace)

@@ -7,11 +7,12 @@
 namespace sluice::graph {
 
 LaneSet::LaneSet(std::shared_ptr<backend::Context> context, backend::Device& device, Policy policy,
-                 backend::StreamTiming timing)
+                 backend::StreamTiming timing, backend::StreamHints hints)
     : context_(std::move(context)),
       device_(device),
       policy_(policy),
-      timing_(observer() ? backend::StreamTiming::on : timing) {
+      timing_(observer() ? backend::StreamTiming::on : timing),
+      hints_(hints) {
   // The application may put its own work behind an in-order queue's, so that must be on the stream already.
   const bool has_spare_cpu =
       device.info().type != backend::DeviceType::cpu && tbb::info::default_concurrency() > 1;
@@ -28,7 +29,8 @@ LaneSet::LaneSet(std::shared_ptr<backend::Context> context, std::unique_ptr<back
 
 const std::shared_ptr<Lane>& LaneSet::lane(std::size_t index) {
   if (!lanes_[index]) {
-    lanes_[index] = std::make_shared<Lane>(context_, context_->create_stream(device_, timing_), timing_);
+    lanes_[index] =
+        std::make_shared<Lane>(context_, context_->create_stream(device_, timing_, hints_), timing_);
   }
   return lanes_[index];
 }

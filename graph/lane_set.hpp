@@ -21,7 +21,7 @@ class LaneSet {
   };
 
   LaneSet(std::shared_ptr<backend::Context> context, backend::Device& device, Policy policy,
-          backend::StreamTiming timing);
+          backend::StreamTiming timing, backend::StreamHints hints = {});
   /// A single lane around the application's own queue.
   LaneSet(std::shared_ptr<backend::Context> context, std::unique_ptr<backend::Stream> adopted);
 
@@ -54,6 +54,7 @@ class LaneSet {
   backend::Device& device_;
   const Policy policy_;
   const backend::StreamTiming timing_;
+  const backend::StreamHints hints_{};
   std::atomic<bool> home_shared_{false};
   std::atomic<Lane::Bursts> bursts_{Lane::Bursts::submitting_thread};
   tbb::spin_mutex lock_;

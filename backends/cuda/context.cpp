@@ -40,10 +40,10 @@ void CudaContext::with_current(Device& device, const std::function<void()>& nati
   native_calls();
 }
 
-std::unique_ptr<Stream> CudaContext::do_create_stream(Device& device, StreamTiming) {
+std::unique_ptr<Stream> CudaContext::do_create_stream(Device& device, StreamTiming, StreamHints hints) {
   DriverContext& context = on(device);
   const Current current(context.handle());
-  return std::make_unique<CudaStream>(cuda::create_stream(context.handle()), *this, device);
+  return std::make_unique<CudaStream>(cuda::create_stream(context.handle(), hints.priority), *this, device);
 }
 
 std::unique_ptr<Memory> CudaContext::do_allocate(Device& device, std::size_t bytes) {

@@ -22,6 +22,9 @@ class CudaContext final : public Context {
   NativeHandle native() const override { return native_on(*devices().front()); }
   NativeHandle native_on(Device& device) const override { return to_handle(on(device).handle()); }
   std::optional<std::size_t> free_memory(Device& device) override { return free_bytes(on(device)); }
+  bool shares_usm_with(const Context& other) const override {
+    return !foreign_ && !static_cast<const CudaContext&>(other).foreign_;
+  }
   void with_current(Device& device, const std::function<void()>& native_calls) override;
 
   std::unique_ptr<Stream> adopt_stream(NativeHandle handle, Device* device, Ownership ownership) override;
@@ -36,7 +39,7 @@ class CudaContext final : public Context {
  private:
   using UsmOwner = std::variant<BlockPool::Block, std::unique_ptr<ManagedMemory>>;
 
-  std::unique_ptr<Stream> do_create_stream(Device& device, StreamTiming timing) override;
+  std::unique_ptr<Stream> do_create_stream(Device& device, StreamTiming timing, StreamHints hints) override;
   std::unique_ptr<Memory> do_allocate(Device& device, std::size_t bytes) override;
   std::unique_ptr<Memory> do_allocate_image(Device& device, const ImageLayout& layout) override;
   std::unique_ptr<Program> do_build(const ProgramSource& source, std::span<Device* const> devices) override;

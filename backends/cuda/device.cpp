@@ -1,5 +1,8 @@
 #include "backends/cuda/device.hpp"
 
+#include <bit>
+#include <fstream>
+
 #include "backends/cuda/nvrtc.hpp"
 #include "support/environment.hpp"
 #include "support/log.hpp"
@@ -65,6 +68,7 @@ CudaDevice::CudaDevice(Platform& platform, int ordinal) : platform_(platform) {
   check(driver.cuDeviceGet(&handle_, ordinal), "cuDeviceGet");
   uses_managed_memory_ = managed_memory_wanted() && attribute(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY);
   read_info();
+  read_hardware();
 }
 
 int CudaDevice::attribute(CUdevice_attribute key) const {
@@ -96,8 +100,9 @@ void CudaDevice::read_info() {
   info_.max_work_item_sizes = {size(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X),
                                size(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y),
                                size(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)};
-  max_grid_ = {size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
-               size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)};
+  info_.max_group_counts = {size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
+                            size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
+                            size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)};
   info_.sub_group_sizes = {size(CU_DEVICE_ATTRIBUTE_WARP_SIZE)};
   info_.max_parameter_bytes = 4096;
   info_.timer_resolution_ns = 500;
@@ -111,7 +116,7 @@ void CudaDevice::read_info() {
   // Sub-buffers are pointer arithmetic, so the host's rule will do.
   info_.base_alignment_bytes = 64;
 
-  info_.dedicated_local_memory = info_.fp64 = info_.atomic64 = true;
+  info_.dedicated_local_memory = info_.reports_free_memory = info_.fp64 = info_.atomic64 = true;
   info_.fp16 = architecture() >= 53;
   info_.error_correction = attribute(CU_DEVICE_ATTRIBUTE_ECC_ENABLED);
   info_.usm.device = true;
@@ -126,6 +131,29 @@ void CudaDevice::read_info() {
   info_.images.max_3d = {size(CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH),
                          size(CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT),
                          size(CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH)};
+}
+
+void CudaDevice::read_hardware() {
+  DeviceInfo::Hardware& hardware = info_.hardware;
+  hardware.nvidia_compute_capability = architecture();
+  if (CUuuid uuid{}; driver.cuDeviceGetUuid(&uuid, handle_) == CUDA_SUCCESS)
+    hardware.uuid = std::bit_cast<std::array<unsigned char, 16>>(uuid);
+
+  const std::string address = pci_address_text(attribute(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
+                                               attribute(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
+                                               attribute(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID), 0);
+  hardware.pci_address = address;
+  // What the driver calls the device's id is its slot on the bus.
+  if (std::uint32_t id = 0; std::ifstream("/sys/bus/pci/devices/" + address + "/device") >> std::hex >> id)
+    hardware.pci_device_id = id;
+
+  const std::uint64_t kilohertz = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
+  const std::uint32_t bits = attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH);
+  if (kilohertz == 0 || bits == 0) return;
+  hardware.memory_megahertz = kilohertz / 1000;
+  hardware.memory_bus_bits = bits;
+  constexpr std::uint64_t transfers_per_cycle = 2;
+  hardware.memory_bytes_per_second = kilohertz * 1000 * transfers_per_cycle * bits / 8;
 }
 
 DriverContext& CudaDevice::primary() {

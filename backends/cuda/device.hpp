@@ -57,7 +57,7 @@ class CudaDevice final : public Device {
   int architecture() const;
   /// Whether shared USM is managed memory, and not page-locked host memory.
   bool uses_managed_memory() const { return uses_managed_memory_; }
-  const std::array<std::size_t, 3>& max_grid() const { return max_grid_; }
+  const std::array<std::size_t, 3>& max_grid() const { return info_.max_group_counts; }
 
   /// Retained at the first call, which is slow and takes device memory, and kept for the life of the process.
   DriverContext& primary();
@@ -67,12 +67,12 @@ class CudaDevice final : public Device {
 
  private:
   void read_info();
+  void read_hardware();
 
   Platform& platform_;
   CUdevice handle_ = 0;
   DeviceInfo info_;
   bool uses_managed_memory_ = false;
-  std::array<std::size_t, 3> max_grid_{};
   std::once_flag primary_retained_;
   std::unique_ptr<DriverContext> primary_;
 };

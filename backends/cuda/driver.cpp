@@ -68,6 +68,18 @@ StreamResource create_stream(CUcontext context) {
   return {context, stream};
 }
 
+// The least priority is the default too.
+StreamResource create_stream(CUcontext context, StreamHints::Priority priority) {
+  if (priority != StreamHints::Priority::high) return create_stream(context);
+  int least = 0;
+  int greatest = 0;
+  check(driver.cuCtxGetStreamPriorityRange(&least, &greatest), "cuCtxGetStreamPriorityRange");
+  CUstream stream = nullptr;
+  check(driver.cuStreamCreateWithPriority(&stream, CU_STREAM_NON_BLOCKING, greatest),
+        "cuStreamCreateWithPriority");
+  return {context, stream};
+}
+
 EventResource create_event(CUcontext context, StreamTiming timing) {
   CUevent event = nullptr;
   check(driver.cuEventCreate(&event, timing == StreamTiming::on ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING),

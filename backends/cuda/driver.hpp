@@ -29,6 +29,7 @@ namespace sluice::backend::cuda {
   X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncGetAttribute)                      \
   X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuArray3DGetDescriptor)                                      \
   X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphInstantiateWithFlags) X(cuGraphLaunch)             \
+  X(cuDeviceGetUuid) X(cuStreamCreateWithPriority) X(cuCtxGetStreamPriorityRange)                           \
   X(cuGraphDestroy) X(cuGraphExecDestroy)
 // clang-format on
 
@@ -134,6 +135,7 @@ using MemoryResource = Resource<CUdeviceptr, &Driver::cuMemFree>;
 
 /// These need the context current.
 StreamResource create_stream(CUcontext context);
+StreamResource create_stream(CUcontext context, StreamHints::Priority priority);
 EventResource create_event(CUcontext context, StreamTiming timing);
 
 }  // namespace sluice::backend::cuda

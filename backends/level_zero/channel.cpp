@@ -61,10 +61,20 @@ class QueueChannel final : public Channel {
 
 }  // namespace
 
-std::unique_ptr<Channel> create_channel(ze_context_handle_t context, const ZeDevice& device) {
+std::unique_ptr<Channel> create_channel(ze_context_handle_t context, const ZeDevice& device,
+                                        StreamHints hints) {
   auto description = tagged<ze_command_queue_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC);
   description.ordinal = device.limits().queue_group;
   description.mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS;
+  if (hints.priority == StreamHints::Priority::high)
+    description.priority = ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH;
+  if (hints.priority == StreamHints::Priority::low)
+    description.priority = ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_LOW;
+  if (hints.prefers_command_queue) {
+    return std::make_unique<QueueChannel>(context, device,
+                                          create<OwnedQueue>("zeCommandQueueCreate", zeCommandQueueCreate,
+                                                             context, device.handle(), &description));
+  }
   return std::make_unique<ImmediateChannel>(create<OwnedList>(
       "zeCommandListCreateImmediate", zeCommandListCreateImmediate, context, device.handle(), &description));
 }

@@ -14,7 +14,8 @@ class Channel : public Object {
   virtual void submit(Keepsakes& keepsakes) = 0;
 };
 
-std::unique_ptr<Channel> create_channel(ze_context_handle_t context, const ZeDevice& device);
+std::unique_ptr<Channel> create_channel(ze_context_handle_t context, const ZeDevice& device,
+                                        StreamHints hints = {});
 
 /// The handle is as native_queue.hpp says.
 std::unique_ptr<Channel> adopt_channel(ze_context_handle_t context, const ZeDevice& device,

@@ -34,8 +34,8 @@ ZeDevice& ZeContext::device_that_reaches(const void* pointer, ZeDevice& preferre
   return preferred;
 }
 
-std::unique_ptr<Stream> ZeContext::do_create_stream(Device& device, StreamTiming) {
-  return std::make_unique<ZeStream>(*this, ze(device), create_channel(handle(), ze(device)));
+std::unique_ptr<Stream> ZeContext::do_create_stream(Device& device, StreamTiming, StreamHints hints) {
+  return std::make_unique<ZeStream>(*this, ze(device), create_channel(handle(), ze(device), hints));
 }
 
 std::unique_ptr<Memory> ZeContext::do_allocate(Device& device, std::size_t bytes) {

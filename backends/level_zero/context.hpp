@@ -37,7 +37,7 @@ class ZeContext final : public Context {
   };
   Placement placement_of(const void* pointer) const;
 
-  std::unique_ptr<Stream> do_create_stream(Device& device, StreamTiming timing) override;
+  std::unique_ptr<Stream> do_create_stream(Device& device, StreamTiming timing, StreamHints hints) override;
   std::unique_ptr<Memory> do_allocate(Device& device, std::size_t bytes) override;
   std::unique_ptr<Memory> do_allocate_image(Device& device, const ImageLayout& layout) override;
   std::unique_ptr<Program> do_build(const ProgramSource& source, std::span<Device* const> devices) override;

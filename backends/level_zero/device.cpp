@@ -1,6 +1,7 @@
 #include "backends/level_zero/device.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace sluice::backend::level_zero {
@@ -29,6 +30,7 @@ ZeDevice::ZeDevice(Platform& platform, ze_device_handle_t handle, ze_api_version
   info_.extensions = platform.info().extensions;
   limits_.global_offsets = std::ranges::count(info_.extensions, ZE_GLOBAL_OFFSET_EXP_NAME) > 0;
   read_general_properties(api);
+  read_extended_properties();
   choose_queue_group();
   read_compute_properties();
   read_memory_properties();
@@ -57,6 +59,39 @@ void ZeDevice::read_general_properties(ze_api_version_t api) {
   info_.timer_resolution_ns = static_cast<std::size_t>(std::ceil(clock_.tick_ns));
   info_.max_allocation_bytes = general.maxMemAllocSize;
   info_.error_correction = (general.flags & ZE_DEVICE_PROPERTY_FLAG_ECC) != 0;
+
+  DeviceInfo::Hardware& hardware = info_.hardware;
+  hardware.pci_device_id = general.deviceId;
+  hardware.uuid = std::bit_cast<std::array<unsigned char, ZE_MAX_DEVICE_UUID_SIZE>>(general.uuid);
+  if (info_.type != DeviceType::gpu) return;
+  hardware.slices = general.numSlices;
+  hardware.subslices_per_slice = general.numSubslicesPerSlice;
+  hardware.eus_per_subslice = general.numEUsPerSubslice;
+  hardware.threads_per_eu = general.numThreadsPerEU;
+  hardware.eu_simd_width = general.physicalEUSimdWidth;
+}
+
+void ZeDevice::read_extended_properties() {
+  const auto has = [&](const char* extension) {
+    return std::ranges::count(info_.extensions, extension) != 0;
+  };
+  auto pci = tagged<ze_pci_ext_properties_t>(ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES);
+  if (has(ZE_PCI_PROPERTIES_EXT_NAME) && zeDevicePciGetPropertiesExt(handle_, &pci) == ZE_RESULT_SUCCESS) {
+    info_.hardware.pci_address =
+        pci_address_text(pci.address.domain, pci.address.bus, pci.address.device, pci.address.function);
+  }
+
+  if (!has("ZE_extension_device_ip_version")) return;
+  // ze_device_ip_version_ext_t, which headers before 1.5 lack.
+  struct {
+    std::uint32_t type = 0x1000f;
+    const void* next = nullptr;
+    std::uint32_t version = 0;
+  } ip;
+  auto general = tagged<ze_device_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES);
+  general.pNext = &ip;
+  check(zeDeviceGetProperties(handle_, &general), "zeDeviceGetProperties");
+  if (ip.version != 0) info_.hardware.intel_ip_version = ip.version;
 }
 
 void ZeDevice::choose_queue_group() {
@@ -80,7 +115,7 @@ void ZeDevice::read_compute_properties() {
   info_.sub_group_sizes.assign(compute.subGroupSizes, compute.subGroupSizes + compute.numSubGroupSizes);
   info_.local_memory_bytes = compute.maxSharedLocalMemory;
   info_.dedicated_local_memory = info_.type != DeviceType::cpu;
-  limits_.max_group_counts = {compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ};
+  info_.max_group_counts = {compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ};
 
   const auto modules = query("zeDeviceGetModuleProperties", zeDeviceGetModuleProperties, handle_,
                              ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES);
@@ -98,6 +133,10 @@ void ZeDevice::read_memory_properties() {
             tagged<ze_device_memory_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES),
             zeDeviceGetMemoryProperties, handle_)) {
     info_.global_memory_bytes += memory.totalSize;
+    // Of several memories, the slowest counts.
+    DeviceInfo::Hardware& hardware = info_.hardware;
+    hardware.memory_megahertz = std::min(memory.maxClockRate, hardware.memory_megahertz.value_or(UINT32_MAX));
+    hardware.memory_bus_bits = std::min(memory.maxBusWidth, hardware.memory_bus_bits.value_or(UINT32_MAX));
   }
   for (const auto& cache :
        list("zeDeviceGetCacheProperties",

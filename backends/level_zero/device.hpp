@@ -25,7 +25,6 @@ class ZeDevice final : public Device {
   struct Limits {
     std::uint32_t queue_group = 0;
     std::size_t max_fill_pattern = 0;
-    std::array<std::uint32_t, 3> max_group_counts{};
     bool global_offsets = false;
   };
 
@@ -45,6 +44,7 @@ class ZeDevice final : public Device {
  private:
   void read_general_properties(ze_api_version_t api);
   void read_compute_properties();
+  void read_extended_properties();
   void read_memory_properties();
   void choose_queue_group();
 

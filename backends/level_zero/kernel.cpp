@@ -94,10 +94,10 @@ ze_group_count_t set_grid(ze_kernel_handle_t kernel, std::string_view name, cons
   std::array<std::uint32_t, 3> groups{};
   for (std::size_t axis = 0; axis < groups.size(); ++axis) {
     const std::size_t count = grid.global[axis] / local[axis];
-    if (count > device.limits().max_group_counts[axis]) {
+    if (count > device.info().max_group_counts[axis]) {
       throw Error(Fault::bad_work_group,
                   fmt::format("kernel {} needs {} work-groups along one axis; {} takes {}", name, count,
-                              device.info().name, device.limits().max_group_counts[axis]));
+                              device.info().name, device.info().max_group_counts[axis]));
     }
     groups[axis] = count;
   }

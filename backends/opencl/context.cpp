@@ -37,9 +37,16 @@ cl_sampler ClContext::sampler(const Sampler& sampler) {
   return native.get();
 }
 
-QueueReference ClContext::create_queue(const Device& device, cl_command_queue_properties properties) const {
+QueueReference ClContext::create_queue(const Device& device, cl_command_queue_properties properties,
+                                       StreamHints::Priority priority) const {
+  using enum StreamHints::Priority;
+  const cl_queue_properties level = priority == high ? CL_QUEUE_PRIORITY_HIGH_KHR : CL_QUEUE_PRIORITY_LOW_KHR;
+  const cl_queue_properties hinted[] = {CL_QUEUE_PROPERTIES, properties, CL_QUEUE_PRIORITY_KHR, level, 0};
+  cl_device_id id = own(device).handle();
   cl_int status = CL_SUCCESS;
-  QueueReference queue(clCreateCommandQueue(handle(), own(device).handle(), properties, &status));
+  QueueReference queue(priority != normal && own(device).has_priority_hints()
+                           ? clCreateCommandQueueWithProperties(handle(), id, hinted, &status)
+                           : clCreateCommandQueue(handle(), id, properties, &status));
   check(status, "clCreateCommandQueue on {}", device.info().name);
   return queue;
 }
@@ -51,9 +58,10 @@ cl_command_queue ClContext::own_queue(const Device& device) {
   return queue.get();
 }
 
-std::unique_ptr<Stream> ClContext::do_create_stream(Device& device, StreamTiming timing) {
+std::unique_ptr<Stream> ClContext::do_create_stream(Device& device, StreamTiming timing, StreamHints hints) {
   return std::make_unique<ClStream>(
-      create_queue(device, timing == StreamTiming::on ? CL_QUEUE_PROFILING_ENABLE : 0), *this, device);
+      create_queue(device, timing == StreamTiming::on ? CL_QUEUE_PROFILING_ENABLE : 0, hints.priority), *this,
+      device);
 }
 
 ClContext::HostLayout ClContext::layout_of(const Device& device, const std::byte* host, std::size_t bytes) {

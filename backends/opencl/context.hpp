@@ -26,7 +26,7 @@ class ClContext final : public Wrapper<Context, ContextReference> {
   std::unique_ptr<Kernel> adopt_kernel(NativeHandle handle, Ownership) override;
 
  private:
-  std::unique_ptr<Stream> do_create_stream(Device& device, StreamTiming timing) override;
+  std::unique_ptr<Stream> do_create_stream(Device& device, StreamTiming timing, StreamHints hints) override;
   std::unique_ptr<Memory> do_allocate(Device& device, std::size_t bytes) override;
   std::unique_ptr<Memory> do_link(Device& device, std::byte* host, std::size_t bytes) override;
   std::unique_ptr<Memory> do_allocate_image(Device& device, const ImageLayout& layout) override;
@@ -34,7 +34,8 @@ class ClContext final : public Wrapper<Context, ContextReference> {
   void* do_allocate_usm(UsmKind kind, Device* device, std::size_t bytes, std::size_t alignment) override;
   void do_free_usm(UsmKind, void* pointer) override { usm_.free(pointer); }
 
-  QueueReference create_queue(const Device& device, cl_command_queue_properties properties) const;
+  QueueReference create_queue(const Device& device, cl_command_queue_properties properties,
+                              StreamHints::Priority priority = StreamHints::Priority::normal) const;
   /// For the commands that making a buffer takes.
   cl_command_queue own_queue(const Device& device);
   /// All that a driver can go by when it decides whether to use host memory in place.

@@ -19,6 +19,7 @@ ClDevice::ClDevice(Platform& platform, cl_device_id id)
     : platform_(platform), id_(id), svm_(ask<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES)) {
   read_identity();
   read_limits();
+  read_hardware();
   read_usm();
   choose_buffer_storage();
 }
@@ -80,6 +81,27 @@ void ClDevice::read_limits() {
                   .max_2d = {size(CL_DEVICE_IMAGE2D_MAX_WIDTH), size(CL_DEVICE_IMAGE2D_MAX_HEIGHT)},
                   .max_3d = {size(CL_DEVICE_IMAGE3D_MAX_WIDTH), size(CL_DEVICE_IMAGE3D_MAX_HEIGHT),
                              size(CL_DEVICE_IMAGE3D_MAX_DEPTH)}};
+}
+
+void ClDevice::read_hardware() {
+  DeviceInfo::Hardware& hardware = info_.hardware;
+  if (has_extension("cl_khr_device_uuid"))
+    hardware.uuid = ask<std::array<unsigned char, CL_UUID_SIZE_KHR>>(CL_DEVICE_UUID_KHR);
+  if (has_extension("cl_khr_pci_bus_info")) {
+    const auto pci = ask<cl_device_pci_bus_info_khr>(CL_DEVICE_PCI_BUS_INFO_KHR);
+    hardware.pci_address = pci_address_text(pci.pci_domain, pci.pci_bus, pci.pci_device, pci.pci_function);
+  }
+  if (has_extension("cl_nv_device_attribute_query")) {
+    hardware.nvidia_compute_capability = ask<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) * 10 +
+                                         ask<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+  }
+  if (info_.type != DeviceType::gpu || !has_extension("cl_intel_device_attribute_query")) return;
+  hardware.pci_device_id = ask<cl_uint>(CL_DEVICE_ID_INTEL);
+  hardware.intel_ip_version = ask<cl_uint>(CL_DEVICE_IP_VERSION_INTEL);
+  hardware.slices = ask<cl_uint>(CL_DEVICE_NUM_SLICES_INTEL);
+  hardware.subslices_per_slice = ask<cl_uint>(CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL);
+  hardware.eus_per_subslice = ask<cl_uint>(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL);
+  hardware.threads_per_eu = ask<cl_uint>(CL_DEVICE_NUM_THREADS_PER_EU_INTEL);
 }
 
 void ClDevice::read_usm() {

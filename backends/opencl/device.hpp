@@ -31,6 +31,7 @@ class ClDevice final : public Device {
   }
   bool has_svm(cl_device_svm_capabilities capability) const { return (svm_ & capability) != 0; }
   bool has_intel_usm() const { return has_extension("cl_intel_unified_shared_memory"); }
+  bool has_priority_hints() const { return has_extension("cl_khr_priority_hints"); }
 
  private:
   static constexpr std::uint32_t nvidia = 0x10de;
@@ -42,6 +43,7 @@ class ClDevice final : public Device {
   bool has_extension(std::string_view name) const;
   void read_identity();
   void read_limits();
+  void read_hardware();
   void read_usm();
   void choose_buffer_storage();
 

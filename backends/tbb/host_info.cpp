@@ -49,6 +49,14 @@ std::uint32_t host_vector_bits() {
   return 128;
 }
 
+std::size_t available_host_bytes() {
+  std::ifstream file("/proc/meminfo");
+  for (std::string key, rest; file >> key && std::getline(file, rest);) {
+    if (key == "MemAvailable:") return std::stoull(rest) << 10;
+  }
+  return system_value(_SC_AVPHYS_PAGES) * system_value(_SC_PAGESIZE);
+}
+
 PlatformInfo host_platform_info() {
   return {.name = "Sluice on oneTBB", .vendor = "Sluice", .version = TBB_runtime_version(), .extensions = {}};
 }

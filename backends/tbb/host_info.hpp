@@ -9,4 +9,7 @@ std::uint32_t host_vector_bits();
 PlatformInfo host_platform_info();
 DeviceInfo host_device_info();
 
+/// What the system could give a process now without swapping.
+std::size_t available_host_bytes();
+
 }  // namespace sluice::backend

@@ -73,7 +73,7 @@ class TbbContext final : public Context {
   NativeHandle native() const override { return {}; }
 
  private:
-  std::unique_ptr<Stream> do_create_stream(Device& device, StreamTiming) override {
+  std::unique_ptr<Stream> do_create_stream(Device& device, StreamTiming, StreamHints) override {
     return std::make_unique<TbbStream>(*this, device);
   }
   std::unique_ptr<Memory> do_allocate(Device&, std::size_t bytes) override {

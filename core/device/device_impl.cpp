@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/device/platform_impl.hpp"
+#include "core/runtime/errors.hpp"
 
 namespace sycl::detail {
 
@@ -35,7 +36,11 @@ backend to_sycl(Kind kind) {
   return backend::ext_sluice_tbb;
 }
 
-Kind to_kind(backend value) { return *std::ranges::find(all_backends, value, to_sycl); }
+Kind to_kind(backend value) {
+  const auto* const found = std::ranges::find(all_backends, value, to_sycl);
+  if (found == all_backends.end()) fail(errc::backend_mismatch, "Sluice has no HIP backend");
+  return *found;
+}
 
 device_impl::device_impl(sluice::backend::Device& native)
     : native_(native),
@@ -86,6 +91,20 @@ bool device_impl::has(aspect wanted) const {
     case aspect::usm_shared_allocations: return facts.usm.shared;
     case aspect::usm_atomic_shared_allocations: return facts.usm.atomic_shared;
     case aspect::usm_system_allocations: return facts.usm.system;
+    case aspect::ext_oneapi_async_memory_alloc: return facts.usm.device;
+    case aspect::ext_intel_device_id: return facts.hardware.pci_device_id.has_value();
+    case aspect::ext_intel_device_info_uuid: return facts.hardware.uuid.has_value();
+    case aspect::ext_intel_pci_address: return facts.hardware.pci_address.has_value();
+    case aspect::ext_intel_free_memory: return facts.reports_free_memory || has(aspect::cpu);
+    case aspect::ext_intel_memory_clock_rate: return facts.hardware.memory_megahertz.has_value();
+    case aspect::ext_intel_memory_bus_width: return facts.hardware.memory_bus_bits.has_value();
+    case aspect::ext_intel_max_mem_bandwidth: return facts.hardware.memory_bytes_per_second.has_value();
+    case aspect::ext_intel_gpu_eu_simd_width: return facts.hardware.eu_simd_width.has_value();
+    case aspect::ext_intel_gpu_slices: return facts.hardware.slices.has_value();
+    case aspect::ext_intel_gpu_subslices_per_slice: return facts.hardware.subslices_per_slice.has_value();
+    case aspect::ext_intel_gpu_eu_count:
+    case aspect::ext_intel_gpu_eu_count_per_subslice: return facts.hardware.eus_per_subslice.has_value();
+    case aspect::ext_intel_gpu_hw_threads_per_eu: return facts.hardware.threads_per_eu.has_value();
   }
   return false;
 }

@@ -4,6 +4,7 @@
 #include <bit>
 #include <climits>
 
+#include <sycl/detail/aspect_name.hpp>
 #include <sycl/platform.hpp>
 
 #include "core/device/device_impl.hpp"
@@ -56,7 +57,7 @@ std::vector<memory_scope> memory_scopes(const device_impl& dev) {
 
 std::vector<aspect> aspects_of(const device_impl& dev) {
   std::vector<aspect> present;
-  for (int i = 0; i <= static_cast<int>(aspect::ext_oneapi_graph); ++i) {
+  for (int i = 0; detail::aspect_name(static_cast<aspect>(i)) != std::string_view("unknown"); ++i) {
     if (dev.has(static_cast<aspect>(i))) present.push_back(static_cast<aspect>(i));
   }
   return present;
@@ -112,6 +113,7 @@ ANSWER(backend_version, facts.version)
 ANSWER(aspects, aspects_of(dev))
 ANSWER(extensions, facts.extensions)
 ANSWER(is_available, true)
+ANSWER(reference_count, 1)
 ANSWER(is_compiler_available, dev.has(aspect::online_compiler))
 ANSWER(is_linker_available, dev.has(aspect::online_linker))
 ANSWER(queue_profiling, dev.has(aspect::queue_profiling))

@@ -12,6 +12,7 @@ std::ostream& operator<<(std::ostream& out, backend value) {
     case backend::opencl: return out << "opencl";
     case backend::ext_oneapi_level_zero: return out << "ext_oneapi_level_zero";
     case backend::ext_oneapi_cuda: return out << "ext_oneapi_cuda";
+    case backend::ext_oneapi_hip: return out << "ext_oneapi_hip";
     case backend::ext_sluice_tbb: break;
   }
   return out << "ext_sluice_tbb";

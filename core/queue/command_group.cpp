@@ -166,6 +166,12 @@ void command_group::set_operation(replay graph) {
   operation_ = std::move(graph);
 }
 
+graph::Command& command_group::set_operation(marker point) {
+  graph::Command& command = begin_operation(CommandKind::empty);
+  operation_ = std::move(point);
+  return command;
+}
+
 void command_group::check_local_memory(std::size_t bytes) const {
   const device_impl& device = queue_.device();
   if (bytes <= device.info().local_memory_bytes) return;
@@ -239,22 +245,31 @@ void command_group::finish(host_callable& callable) {
   queue_.route(*command_, graph::Traffic::native);
 }
 
+void command_group::finish(marker&) {
+  if (!queue_.recording()) queue_.route_marker(*command_);
+}
+
 graph::CommandRef command_group::submit() {
   if (reserved_.address && !closure_) fail(errc::invalid, "the command group's callable could not be copied");
   std::visit([&](auto&& operation) { finish(operation); }, operation_);
   check_alignment();
-  const std::span<const graph::CommandRef> dependencies(dependencies_.data(), dependencies_.size());
+  const std::span<const graph::CommandRef> dependencies = this->dependencies();
   const auto* replayed = std::get_if<replay>(&operation_);
+  const marker* point = as_marker();
   if (const std::shared_ptr<recorder> recording = queue_.recording()) [[unlikely]] {
     recording->add(*this, command_, replayed ? replayed->graph : nullptr, dependencies);
   } else {
     for (const graph::CommandRef& dependency : dependencies) check_not_recorded(*dependency);
     if (replayed) {
       command_ = replayed->graph->replay(queue_, dependencies, where_);
+    } else if (point && point->barrier) {
+      translating_errors(
+          [&] { queue_.submit_barrier(*command_, requirements(), dependencies, *point->barrier); });
     } else {
       translating_errors([&] { queue_.submit(*command_, requirements(), dependencies); });
     }
   }
+  if (point && point->on_submitted) point->on_submitted(*command_);
   if (!sequels_.empty()) [[unlikely]] {
     submit_sequels();
   }

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include <sycl/ext/oneapi/experimental/graph.hpp>
 #include <sycl/handler.hpp>
 
 #include "core/queue/closure.hpp"
@@ -60,6 +61,15 @@ class command_group {
     std::shared_ptr<replayable> graph;
   };
 
+  /// An operation that does nothing on a device, and has only its place among the queue's commands.
+  struct marker {
+    ext::oneapi::experimental::node_type type;
+    /// Absent unless it is a barrier.
+    std::optional<barrier_scope> barrier = std::nullopt;
+    /// Called once the command has been submitted or recorded. It may have ended by then.
+    std::function<void(const sluice::graph::Command&)> on_submitted = nullptr;
+  };
+
   command_group(queue_impl& queue, sluice::graph::SourceLocation where) : queue_(queue), where_(where) {}
   command_group(const command_group&) = delete;
   command_group& operator=(const command_group&) = delete;
@@ -88,6 +98,9 @@ class command_group {
   }
 
   void depend_on(sluice::graph::Command& command) { dependencies_.emplace_back(command); }
+  std::span<const sluice::graph::CommandRef> dependencies() const {
+    return {dependencies_.data(), dependencies_.size()};
+  }
 
   /// Has submit() follow this group with another, whose command it returns instead.
   void follow_with(std::function<void(handler&)> sequel) { sequels_.push_back(std::move(sequel)); }
@@ -110,6 +123,10 @@ class command_group {
   }
   void set_operation(kernel_object kernel);
   void set_operation(replay graph);
+  /// The caller may give the command work, which ends with it.
+  sluice::graph::Command& set_operation(marker point);
+  /// Null for any other operation.
+  const marker* as_marker() const { return std::get_if<marker>(&operation_); }
 
  private:
   void* reserve(sluice::graph::CommandKind kind, std::size_t work_bytes, const closure_type& closure);
@@ -118,6 +135,7 @@ class command_group {
   void finish(kernel_object& kernel);
   void finish(host_callable& callable);
   void finish(replay&) {}
+  void finish(marker&);
   void check_local_memory(std::size_t bytes) const;
   void check_alignment() const;
   void submit_sequels();
@@ -146,7 +164,7 @@ class command_group {
   bool has_local_accessors_ = false;
 
   sluice::graph::CommandRef command_;
-  std::variant<std::monostate, cpp_kernel, kernel_object, host_callable, replay> operation_;
+  std::variant<std::monostate, cpp_kernel, kernel_object, host_callable, replay, marker> operation_;
   void* work_room_ = nullptr;
   stored_closure reserved_;
   reference_members references_ = reference_members::possible;

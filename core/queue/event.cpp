@@ -17,8 +17,21 @@ void command_pointer::release() const noexcept { graph::CommandRef::adopt(get())
 command_pointer command_pointer::distinct_none() noexcept {
   static std::atomic<std::uintptr_t> next_serial{1};
   command_pointer none(nullptr);
-  none.bits_ = next_serial.fetch_add(2, std::memory_order_relaxed);
+  none.bits_ = next_serial.fetch_add(4, std::memory_order_relaxed);
   return none;
+}
+
+command_pointer command_pointer::discarded() noexcept {
+  command_pointer none = distinct_none();
+  none.bits_ += 2;
+  return none;
+}
+
+graph::Command* command_of(const event& subject) {
+  const command_pointer& pointer = impl_access::impl(subject);
+  if (pointer.is_discarded())
+    fail(errc::invalid, "the event is from a queue that has the property discard_events");
+  return pointer.get();
 }
 
 void check_not_recorded(const graph::Command& command) {
@@ -84,7 +97,7 @@ backend event::get_backend() const noexcept {
 
 std::vector<event> event::get_wait_list() const {
   std::vector<event> events;
-  if (!impl_.get()) return events;
+  if (!command_of(*this)) return events;
   for (graph::Predecessor& edge : impl_.get()->predecessors()) {
     events.push_back(detail::event_of(std::move(edge.command)));
   }
@@ -101,6 +114,7 @@ void event::wait_and_throw(const std::vector<event>& events, location where) {
 namespace info {
 
 event_command_status event::command_execution_status::query(const sycl::event& subject) {
+  if (detail::impl_access::impl(subject).is_discarded()) return event_command_status::ext_oneapi_unknown;
   graph::Command* command = live_command_of(subject);
   if (!command || command->poll()) return event_command_status::complete;
   // A command on a device may still be queued behind others there.

@@ -43,6 +43,19 @@ endpoint pointer_endpoint(const command_group& group, const void* pointer, std::
   return {*group.queue().context(), pointer, bytes};
 }
 
+endpoint rows_endpoint(const command_group& group, const void* pointer, std::size_t pitch,
+                       const detail::rectangle& extent) {
+  if (extent.width > pitch)
+    fail(errc::invalid, "a two-dimensional memory operation has a width of {} and a pitch of {}",
+         extent.width, pitch);
+  const std::size_t pitch_bytes = bytes_of(pitch, extent.element_bytes);
+  bytes_of(extent.height, pitch_bytes);  // Throws if that overflows.
+  return {
+      *group.queue().context(), pointer,
+      sluice::memory::Box{
+          .row_bytes = extent.width * extent.element_bytes, .rows = extent.height, .row_pitch = pitch_bytes}};
+}
+
 Requirement& on_device(command_group& group, const access_request& request) {
   const std::size_t access = group.require(request);
   Requirement& requirement = group.requirements()[access];
@@ -90,6 +103,17 @@ void handler::depends_on(const event& dependency) {
 
 void handler::depends_on(const std::vector<event>& dependencies) {
   for (const event& dependency : dependencies) depends_on(dependency);
+}
+
+void handler::ext_oneapi_barrier() {
+  impl_->set_operation(command_group::marker{ext::oneapi::experimental::node_type::ext_oneapi_barrier,
+                                             detail::barrier_scope::earlier_commands});
+}
+
+void handler::ext_oneapi_barrier(const std::vector<event>& awaited) {
+  depends_on(awaited);
+  impl_->set_operation(command_group::marker{ext::oneapi::experimental::node_type::ext_oneapi_barrier,
+                                             detail::barrier_scope::nothing_more});
 }
 
 void* handler::reserve_kernel(const detail::kernel_type& type, const detail::closure_type& closure,
@@ -146,6 +170,17 @@ void handler::copy_usm(void* destination, const void* source, std::size_t count,
 
 void handler::fill_usm(void* pointer, const void* pattern, std::size_t pattern_bytes, std::size_t count) {
   set_fill(*impl_, pointer_endpoint(*impl_, pointer, bytes_of(count, pattern_bytes)), pattern, pattern_bytes);
+}
+
+void handler::copy_rows(void* destination, std::size_t destination_pitch, const void* source,
+                        std::size_t source_pitch, const detail::rectangle& extent) {
+  set_copy(*impl_, rows_endpoint(*impl_, source, source_pitch, extent),
+           rows_endpoint(*impl_, destination, destination_pitch, extent), nullptr);
+}
+
+void handler::fill_rows(void* destination, std::size_t pitch, const void* pattern,
+                        const detail::rectangle& extent) {
+  set_fill(*impl_, rows_endpoint(*impl_, destination, pitch, extent), pattern, extent.element_bytes);
 }
 
 void handler::copy_out(const access_request& source, void* destination, std::shared_ptr<const void> owner) {

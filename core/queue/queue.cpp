@@ -27,7 +27,9 @@ device info::queue::device::query(const sycl::queue& subject) { return subject.g
 event queue::submit(void (*call)(void* function, handler& group), void* function, location where) {
   detail::command_group group(*impl_, detail::to_graph(where));
   group.record(call, function);
-  return detail::event_of(group.submit());
+  sluice::graph::CommandRef command = group.submit();
+  if (impl_->discards_events()) return impl_access::make<event>(detail::command_pointer::discarded());
+  return detail::event_of(std::move(command));
 }
 
 void queue::wait(location where) { impl_->wait(detail::to_graph(where)); }
@@ -59,6 +61,28 @@ event queue::prefetch(const void* pointer, std::size_t bytes, events after, loca
 
 event queue::mem_advise(const void* pointer, std::size_t bytes, int advice, events after, location where) {
   return shortcut(after, where, [&](handler& h) { h.mem_advise(pointer, bytes, advice); });
+}
+
+event queue::ext_oneapi_submit_barrier(location where) {
+  return submit([](handler& h) { h.ext_oneapi_barrier(); }, where);
+}
+
+event queue::ext_oneapi_submit_barrier(const std::vector<event>& awaited, location where) {
+  return submit([&](handler& h) { h.ext_oneapi_barrier(awaited); }, where);
+}
+
+event queue::ext_oneapi_memcpy2d(void* destination, std::size_t destination_pitch, const void* source,
+                                 std::size_t source_pitch, std::size_t width, std::size_t height,
+                                 events after, location where) {
+  return shortcut(after, where, [&](handler& h) {
+    h.ext_oneapi_memcpy2d(destination, destination_pitch, source, source_pitch, width, height);
+  });
+}
+
+event queue::ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width,
+                                 std::size_t height, events after, location where) {
+  return ext_oneapi_fill2d(destination, pitch, static_cast<unsigned char>(value), width, height, after,
+                           where);
 }
 
 }  // namespace sycl

@@ -15,6 +15,35 @@ using graph::EdgeReason;
 
 namespace {
 
+namespace oneapi_property = ext::oneapi::property::queue;
+namespace intel_property = ext::intel::property::queue;
+
+template <typename... Exclusive>
+void refuse_together(const property_list& properties, std::string_view what) {
+  if ((int{properties.has_property<Exclusive>()} + ...) > 1)
+    fail(errc::invalid, "a queue takes only one of {}", what);
+}
+
+void check_queue_properties(const property_list& properties) {
+  refuse_together<oneapi_property::priority_low, oneapi_property::priority_normal,
+                  oneapi_property::priority_high>(properties, "the priorities");
+  refuse_together<oneapi_property::discard_events, property::queue::enable_profiling>(
+      properties, "discard_events and enable_profiling");
+  refuse_together<intel_property::immediate_command_list, intel_property::no_immediate_command_list>(
+      properties, "immediate_command_list and no_immediate_command_list");
+}
+
+template <typename Priority>
+Priority priority_in(const property_list& properties, Priority otherwise) {
+  if (properties.has_property<oneapi_property::priority_low>()) return Priority::low;
+  return properties.has_property<oneapi_property::priority_high>() ? Priority::high : otherwise;
+}
+
+sluice::backend::StreamHints hints_in(const property_list& properties) {
+  return {priority_in(properties, sluice::backend::StreamHints::Priority::normal),
+          properties.has_property<intel_property::no_immediate_command_list>()};
+}
+
 graph::Placement placement_of(const device_impl& device, const property_list& properties) {
   graph::Placement placement;
   if (properties.has_property<worker_constraints>()) {
@@ -22,6 +51,7 @@ graph::Placement placement_of(const device_impl& device, const property_list& pr
     placement = {wanted.max_concurrency, wanted.numa_node, wanted.core_type, wanted.threads_per_core,
                  static_cast<graph::Placement::Priority>(wanted.priority)};
   }
+  placement.priority = priority_in(properties, placement.priority);
   if (const auto& part = device.part()) {
     placement.owner = &device;
     if (part->numa_node >= 0) placement.numa_node = part->numa_node;
@@ -29,6 +59,11 @@ graph::Placement placement_of(const device_impl& device, const property_list& pr
     placement.concurrency = placement.concurrency > 0 ? std::min(placement.concurrency, units) : units;
   }
   return placement;
+}
+
+void keep_queue_order(graph::Command& earlier, graph::Command& later) {
+  later.depend_on(earlier, {.cause = EdgeReason::Cause::queue_order},
+                  graph::OnFailure::skip_unless_acknowledged);
 }
 
 /// Ends after what the application has enqueued on the native queue by itself.
@@ -44,7 +79,9 @@ queue_impl::queue_impl(std::shared_ptr<context_impl> context, device_impl& devic
     : device_(device),
       properties_(std::move(properties)),
       in_order_(properties_.has_property<property::queue::in_order>()),
-      profiling_(properties_.has_property<property::queue::enable_profiling>()) {
+      profiling_(properties_.has_property<property::queue::enable_profiling>()),
+      discards_events_(properties_.has_property<oneapi_property::discard_events>()) {
+  check_queue_properties(properties_);
   if (!context->contains(device))
     fail(errc::invalid, "{} is not in the context given for a queue", device.label());
   const bool dedicated = properties_.has_property<dedicated_arena>();
@@ -71,9 +108,9 @@ queue_impl::queue_impl(std::shared_ptr<context_impl> context, device_impl& devic
     using timing = sluice::backend::StreamTiming;
     site_ = context->site_of(device);
     lanes_ = adopted ? std::make_shared<graph::LaneSet>(context->native(), std::move(adopted))
-                     : std::make_shared<graph::LaneSet>(context->native(), device.native(),
-                                                        in_order_ ? policy::single : policy::spread,
-                                                        profiling_ ? timing::on : timing::off);
+                     : std::make_shared<graph::LaneSet>(
+                           context->native(), device.native(), in_order_ ? policy::single : policy::spread,
+                           profiling_ ? timing::on : timing::off, hints_in(properties_));
   }
   graph_ = arena_graph.get();
   errors_ = std::make_shared<queue_errors>(std::move(context), std::move(handler), std::move(arena_graph));
@@ -95,6 +132,8 @@ queue_impl::shard& queue_impl::own_shard() {
 [[gnu::noinline]] queue_impl::shard& queue_impl::open_shard(std::atomic<shard*>& slot) {
   auto made = std::make_unique<shard>();
   made->origin = new graph::Origin(errors_);
+  const std::lock_guard lock(barrier_mutex_);
+  made->last = barrier_;
   shard* existing = nullptr;
   return slot.compare_exchange_strong(existing, made.get()) ? *made.release() : *existing;
 }
@@ -108,6 +147,13 @@ queue_impl::shard& queue_impl::own_shard() {
 void queue_impl::route(graph::Command& command, graph::Traffic traffic) {
   if (graph_) return command.run_on(*graph_);
   command.run_on(lanes_, traffic);
+}
+
+void queue_impl::route_marker(graph::Command& command) {
+  if (!lanes_) return;
+  // There it follows the application's own work too.
+  if (lanes_->home_is_shared() && !command.work()) command.emplace_work<native_fence>();
+  route(command, lanes_->home_is_shared() ? graph::Traffic::native : graph::Traffic::compute);
 }
 
 [[gnu::flatten]] void queue_impl::submit(graph::Command& command,
@@ -124,26 +170,60 @@ void queue_impl::enter(graph::Command& command, std::span<const sluice::memory::
   shard& own = own_shard();
   // Held around the records too: an in-order queue's order and theirs must agree.
   std::unique_lock lock(own.lock);
+  connect(own, command, requirements, dependencies, submission, follows);
+  lock.unlock();
+  note_submission();
+}
+
+void queue_impl::connect(shard& own, graph::Command& command,
+                         std::span<const sluice::memory::Requirement> requirements,
+                         std::span<const graph::CommandRef> dependencies,
+                         sluice::memory::Submission& submission, graph::Command* follows) {
   sluice::memory::Record::submit(command, requirements, submission);
 
   for (const graph::CommandRef& dependency : dependencies) {
     command.depend_on(*dependency, {.cause = EdgeReason::Cause::event}, graph::OnFailure::skip);
   }
   if (follows) command.depend_on(*follows, {.cause = EdgeReason::Cause::queue_order}, graph::OnFailure::run);
-  if (in_order_) {
-    if (own.last) {
-      command.depend_on(*own.last, {.cause = EdgeReason::Cause::queue_order},
-                        graph::OnFailure::skip_unless_acknowledged);
-    }
-    submission.replace(own.last, graph::CommandRef(command));
-  }
+  if (own.last) keep_queue_order(*own.last, command);
+  if (in_order_) submission.replace(own.last, graph::CommandRef(command));
   // A transfer on another lane can be seen to end, or to fail, later than the command that needed it.
   for (const graph::NodeRef& entered : submission.entered()) {
     if (entered.get() != &command && entered->route() == graph::Route::device)
       own.pending.add(*entered, submission.dropped());
   }
   own.pending.add(command, submission.dropped());
-  lock.unlock();
+}
+
+void queue_impl::submit_barrier(graph::Command& command,
+                                std::span<const sluice::memory::Requirement> requirements,
+                                std::span<const graph::CommandRef> dependencies, barrier_scope scope) {
+  if (in_order_) return submit(command, requirements, dependencies);
+  const sluice::ObservedSubmission observed(graph::SubmissionKind::command_group);
+  sluice::memory::Submission submission(command.origin(), command.where());
+  shard& own = own_shard();
+  {
+    const std::lock_guard one_at_a_time(barrier_mutex_);
+    // All at once: a command that got in between could be both before the barrier and, by its data, after it.
+    boost::container::small_vector<shard*, 4> open;
+    boost::container::small_vector<std::unique_lock<tbb::spin_mutex>, 4> locks;
+    for (const std::atomic<shard*>& slot : shards_) {
+      if (shard* each = slot.load()) locks.emplace_back(open.emplace_back(each)->lock);
+    }
+    connect(own, command, requirements, dependencies, submission, nullptr);
+    for (shard* each : open) {
+      submission.replace(each->last, graph::CommandRef(command));
+      if (scope == barrier_scope::nothing_more || each->pending.empty()) continue;
+      for (auto next = each->pending.end(); next != each->pending.begin(); --next) {
+        const graph::NodeRef& earlier = *std::prev(next);
+        if (earlier.get() == each->behind_barrier.get()) break;
+        keep_queue_order(*earlier, command);
+      }
+      if (each->behind_barrier) submission.dropped().push_back(std::move(each->behind_barrier));
+      each->behind_barrier = *std::prev(each->pending.end());
+    }
+    submission.replace(barrier_, graph::CommandRef(command));
+  }
   note_submission();
 }
 

@@ -14,6 +14,9 @@
 
 namespace sycl::detail {
 
+/// What a barrier waits for, besides its own dependencies and the barrier before it.
+enum class barrier_scope { nothing_more, earlier_commands };
+
 class queue_impl final : public sluice::CommandSource {
  public:
   /// With `adopted`, all commands go to the application's own native queue.
@@ -28,6 +31,7 @@ class queue_impl final : public sluice::CommandSource {
   device_impl& device() const { return device_; }
   const property_list& properties() const { return properties_; }
   bool in_order() const { return in_order_; }
+  bool discards_events() const { return discards_events_; }
   queue_errors& errors() const { return *errors_; }
 
   /// Both null on the TBB device, which works in host memory.
@@ -41,9 +45,18 @@ class queue_impl final : public sluice::CommandSource {
   void route(sluice::graph::Command& command,
              sluice::graph::Traffic traffic = sluice::graph::Traffic::compute);
 
+  /// For a command that only stands at a point in the queue. On a device it follows its predecessors without
+  /// waiting for them on the host, and so holds nothing up.
+  void route_marker(sluice::graph::Command& command);
+
   /// Puts a command from create() into the graph. If this throws, nothing has changed.
   void submit(sluice::graph::Command& command, std::span<const sluice::memory::Requirement> requirements,
               std::span<const sluice::graph::CommandRef> dependencies);
+
+  /// As submit. The queue's later commands wait for this one.
+  void submit_barrier(sluice::graph::Command& command,
+                      std::span<const sluice::memory::Requirement> requirements,
+                      std::span<const sluice::graph::CommandRef> dependencies, barrier_scope scope);
 
   /// As submit, but arms it with the rest of `submission`, which was made with origin(). It also waits for
   /// `follows`, whatever the outcome.
@@ -72,23 +85,35 @@ class queue_impl final : public sluice::CommandSource {
     tbb::spin_mutex lock;
     sluice::graph::OriginRef origin;
     sluice::memory::PendingSet pending;
+    /// What its next command follows: an in-order queue's newest command, and any other's newest barrier.
     sluice::graph::CommandRef last;
+    /// That barrier waits for this one of `pending`, and for all before it.
+    sluice::graph::NodeRef behind_barrier;
   };
 
   shard& own_shard();
   shard& open_shard(std::atomic<shard*>& slot);
+  /// Needs the shard's lock.
+  void connect(shard& own, sluice::graph::Command& command,
+               std::span<const sluice::memory::Requirement> requirements,
+               std::span<const sluice::graph::CommandRef> dependencies,
+               sluice::memory::Submission& submission, sluice::graph::Command* follows);
   void wait_for_native_work(sluice::graph::SourceLocation where);
 
   device_impl& device_;
   const property_list properties_;
   const bool in_order_;
   const bool profiling_;
+  const bool discards_events_;
   std::atomic<bool> may_be_recording_{false};
   sluice::graph::ArenaGraph* graph_ = nullptr;
   std::shared_ptr<queue_errors> errors_;
   std::shared_ptr<sluice::memory::Site> site_;
   std::shared_ptr<sluice::graph::LaneSet> lanes_;
   std::array<std::atomic<shard*>, 32> shards_{};
+  /// Guards barrier_, and keeps shards from being opened. Taken before their locks.
+  std::mutex barrier_mutex_;
+  sluice::graph::CommandRef barrier_;
   mutable std::mutex recording_mutex_;
   std::weak_ptr<recorder> recording_;
 };
@@ -99,7 +124,7 @@ void check_not_recorded(const sluice::graph::Command& command);
 /// Wraps a command that has been, or will be, armed.
 event event_of(sluice::graph::CommandRef command);
 
-/// Null for a default-constructed event.
-inline sluice::graph::Command* command_of(const event& subject) { return impl_access::impl(subject).get(); }
+/// Null for a default-constructed event; errc::invalid for one that its queue has discarded.
+sluice::graph::Command* command_of(const event& subject);
 
 }  // namespace sycl::detail

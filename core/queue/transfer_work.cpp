@@ -50,6 +50,9 @@ class cursor {
 endpoint::endpoint(const context_impl& context, const void* pointer, std::size_t bytes)
     : base_(address_in(context, pointer, bytes)), box_(Box::of({0, bytes})) {}
 
+endpoint::endpoint(const context_impl& context, const void* pointer, const Box& box)
+    : base_(address_in(context, pointer, box.bounds().end)), box_(simplified(box)) {}
+
 endpoint::endpoint(const sluice::memory::Requirement& requirement)
     : base_(native::HostAddress{requirement.record->host_data()}),
       record_(requirement.record),
@@ -109,6 +112,17 @@ void copy_work::describe(graph::Description& description) const {
 }
 
 void fill_work::enqueue(native::Stream& stream) {
+  // A GPU's driver takes microseconds for each call, so there the first row is copied to the others.
+  if (const Box& box = to_.box(); box.rows > 1 && to_.on_device() &&
+                                  std::holds_alternative<native::UsmAddress>(to_.at(0)) &&
+                                  stream.device().info().type == native::DeviceType::gpu) {
+    stream.fill({to_.at(0), box.row_bytes, {pattern_.data(), pattern_.size()}});
+    for (std::size_t done = 1; done < box.rows; done *= 2) {
+      stream.copy({to_.at(0), to_.at(done * box.row_pitch), box.row_bytes, std::min(done, box.rows - done),
+                   box.row_pitch, box.row_pitch});
+    }
+    return;
+  }
   for (const native::ByteRange range : sluice::memory::RangeSet(to_.box())) {
     stream.fill({to_.at(range.begin), range.size(), {pattern_.data(), pattern_.size()}});
   }

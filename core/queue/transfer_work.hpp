@@ -10,6 +10,7 @@ namespace sycl::detail {
 class endpoint {
  public:
   endpoint(const context_impl& context, const void* pointer, std::size_t bytes);
+  endpoint(const context_impl& context, const void* pointer, const sluice::memory::Box& box);
   explicit endpoint(const sluice::memory::Requirement& requirement);
 
   const sluice::memory::Box& box() const { return box_; }

@@ -42,6 +42,19 @@ void recorded_graph::connect(std::size_t from, std::size_t to) {
   leaves_.erase(from);
 }
 
+void recorded_graph::connect_by_queue(std::size_t node, const command_group& group, recording_queue& source) {
+  if (source.last) connect(*source.last, node);
+  const std::optional<barrier_scope> barrier = group.as_marker() ? group.as_marker()->barrier : std::nullopt;
+  if (barrier == barrier_scope::earlier_commands) {
+    for (const std::size_t earlier : std::exchange(source.loose, {})) connect(earlier, node);
+  }
+  if (barrier || group.queue().in_order()) {
+    source.last = node;
+  } else {
+    source.loose.push_back(node);
+  }
+}
+
 void recorded_graph::connect_by_memory(std::size_t node, const step& action) {
   for (const sluice::memory::Requirement& requirement : action.requirements()) {
     uses& runs = uses_[requirement.record->id()];
@@ -75,7 +88,10 @@ void recorded_graph::add(command_group& group, graph::CommandRef command,
   auto node = std::make_shared<recorded_node>();
   node->graph = weak_from_this();
   node->action = std::make_shared<step>(std::move(command), group);
-  node->type = subgraph ? node_type::subgraph : type_of(node->action->command());
+  const command_group::marker* point = group.as_marker();
+  if (point && point->barrier && &group.queue() == own_queue_.get())
+    fail(errc::invalid, "a barrier orders a queue's commands: record it from a queue, or use make_edge");
+  node->type = subgraph ? node_type::subgraph : point ? point->type : type_of(node->action->command());
   node->subgraph = std::move(subgraph);
 
   const std::lock_guard lock(mutex_);
@@ -92,10 +108,8 @@ void recorded_graph::add(command_group& group, graph::CommandRef command,
 
   for (const graph::CommandRef& dependency : dependencies)
     connect(by_command_[dependency.get()], node->index);
-  if (const auto source = recording_.find(&group.queue());
-      source != recording_.end() && group.queue().in_order()) {
-    if (const auto last = std::exchange(source->second.last, node->index)) connect(*last, node->index);
-  }
+  if (const auto source = recording_.find(&group.queue()); source != recording_.end())
+    connect_by_queue(node->index, group, source->second);
   connect_by_memory(node->index, *node->action);
   if (node->subgraph) {
     for (const ordered_step& inner : node->subgraph->steps()) {
@@ -161,7 +175,7 @@ void recorded_graph::begin_recording(const std::shared_ptr<queue_impl>& queue) {
   }
   const std::lock_guard lock(mutex_);
   if (!queue->begin_recording(weak_from_this())) fail(errc::invalid, "the queue is recording already");
-  if (recording_.insert_or_assign(queue.get(), recording_queue{queue, std::nullopt}).second)
+  if (recording_.insert_or_assign(queue.get(), recording_queue{queue, std::nullopt, {}}).second)
     count_recording_queues(1);
 }
 

@@ -71,11 +71,15 @@ class recorded_graph final : public recorder, public std::enable_shared_from_thi
   using uses = std::map<std::size_t, use>;
   struct recording_queue {
     std::weak_ptr<queue_impl> queue;
+    /// What its next node follows: the newest if it is in order, and otherwise the newest barrier.
     std::optional<std::size_t> last;
+    /// Those that no barrier waits for yet.
+    std::vector<std::size_t> loose;
   };
 
   void refuse_if_recording(const sluice::memory::Record& record) override;
   void connect(std::size_t from, std::size_t to);
+  void connect_by_queue(std::size_t node, const command_group& group, recording_queue& source);
   void connect_by_memory(std::size_t node, const step& action);
   void check_member(const recorded_node& node) const;
   void check_not_recording(const char* operation) const;

@@ -90,9 +90,10 @@ void free(void* pointer, const context& ctx) {
   if (!allocation) {
     const auto around = detail::find_usm(pointer);
     detail::fail(errc::invalid, "sycl::free: {} {}", pointer,
-                 !around                    ? "is not USM, or has been freed already"
-                 : around->begin == pointer ? "belongs to another context"
-                                            : "is not the start of its allocation");
+                 !around                                    ? "is not USM, or has been freed already"
+                 : around->owner == detail::usm_owner::pool ? "is a memory pool's: use async_free"
+                 : around->begin == pointer                 ? "belongs to another context"
+                                                            : "is not the start of its allocation");
   }
   detail::release_usm(std::move(*allocation));
 }

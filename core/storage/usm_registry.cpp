@@ -27,11 +27,18 @@ void register_usm(usm_allocation allocation) {
   registry::instance().by_start.insert_or_assign(start, std::move(allocation));
 }
 
-std::optional<usm_allocation> unregister_usm(const void* pointer, const context_impl& context) {
+void give_usm_to_pool(const void* start) {
+  const std::lock_guard lock(registry::instance().mutex);
+  registry::instance().by_start.at(start).owner = usm_owner::pool;
+}
+
+std::optional<usm_allocation> unregister_usm(const void* pointer, const context_impl& context,
+                                             usm_owner owner) {
   auto& [mutex, by_start] = registry::instance();
   const std::lock_guard lock(mutex);
   const auto found = by_start.find(pointer);
-  if (found == by_start.end() || found->second.context.get() != &context) return std::nullopt;
+  if (found == by_start.end() || found->second.context.get() != &context || found->second.owner != owner)
+    return std::nullopt;
   return std::move(by_start.extract(found).mapped());
 }
 

@@ -1,9 +1,9 @@
-# One program, run once for each backend: Interop and SourceKernels on the devices, Faults on all.
-sluice_add_test_program(interop-tests fixture.cpp interop_test.cpp fault_test.cpp)
+# One program, run once for each backend: Interop and SourceKernels on the devices, Faults and Extensions on all.
+sluice_add_test_program(interop-tests fixture.cpp interop_test.cpp fault_test.cpp extension_test.cpp)
 add_dependencies(interop-tests backend-contract)
-set(device_suites Interop.*:SourceKernels.*:Faults.*)
+set(device_suites Interop.*:SourceKernels.*:Faults.*:Extensions.*)
 
-sluice_discover_tests(interop-tests LABEL tbb FILTER Faults.* ENVIRONMENT SLUICE_TEST_BACKEND=tbb)
+sluice_discover_tests(interop-tests LABEL tbb FILTER Faults.*:Extensions.*:FreeList.* ENVIRONMENT SLUICE_TEST_BACKEND=tbb)
 
 if(TARGET sluice-opencl)
   target_sources(interop-tests PRIVATE opencl_test.cpp)

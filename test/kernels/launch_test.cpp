@@ -14,6 +14,39 @@ struct Increment {
   void operator()(sycl::id<1> i) const { ++data[i]; }
 };
 
+TEST_F(Kernels, AreLaunchedByEnqueueFunctions) {
+  namespace syclex = sycl::ext::oneapi::experimental;
+  int* data = filled<int>(7);
+  syclex::single_task<class first_enqueued>(queue(), [=] { data[0] = 100; });
+  syclex::parallel_for(queue(), 6, [=](sycl::id<1> i) { data[i] += 1; });
+  syclex::submit(queue(), [&](sycl::handler& group) {
+    syclex::parallel_for(group, syclex::launch_config(sycl::range(2, 2)),
+                         [=](sycl::item<2> item) { data[item.get_linear_id()] += 10; });
+  });
+  syclex::nd_launch(
+      queue(), sycl::nd_range<1>(6, 2),
+      [=](sycl::nd_item<1> item, auto& sum) { sum += data[item.get_global_id(0)]; },
+      sycl::reduction(data + 6, sycl::plus<>()));
+  EXPECT_EQ(download(data, 7), (std::vector{111, 11, 11, 11, 1, 1, 146}));
+}
+
+TEST_F(Kernels, TakeTheOneBranchThatIsForTheirArchitecture) {
+  namespace syclex = sycl::ext::oneapi::experimental;
+  using syclex::architecture;
+  int* taken = filled<int>(1);
+  queue().single_task([=] {
+    syclex::if_architecture_is_lt<architecture::nvidia_gpu_sm_60>([&] { *taken += 1; })
+        .else_if_architecture_is<syclex::arch_category::nvidia_gpu>([&] { *taken += 10; })
+        .else_if_architecture_is_ge<architecture::nvidia_gpu_sm_60>([&] { *taken += 100; })
+        .else_if_architecture_is<architecture::intel_gpu_pvc, architecture::x86_64>([&] { *taken += 1000; })
+        .otherwise([&] { *taken += 10000; });
+  });
+  const sycl::device device = queue().get_device();
+  const bool is_x86_64_code = device.get_backend() == sycl::backend::ext_sluice_tbb &&
+                              device.ext_oneapi_architecture_is(architecture::x86_64);
+  EXPECT_EQ(fetch(taken), device.get_backend() == sycl::backend::cuda ? 10 : is_x86_64_code ? 1000 : 10000);
+}
+
 TEST_F(Kernels, RangesOfAnySizeVisitEachIndexOnce) {
   for (const std::size_t size : {0, 1, 7, 257, 100'003}) {
     int* data = filled<int>(size + 300);

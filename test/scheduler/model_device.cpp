@@ -152,7 +152,7 @@ class Heap final : public Context {
   NativeHandle native() const override { return {}; }
 
  private:
-  std::unique_ptr<Stream> do_create_stream(Device& device, StreamTiming) override {
+  std::unique_ptr<Stream> do_create_stream(Device& device, StreamTiming, StreamHints) override {
     return std::make_unique<Worker>(*this, device, model_);
   }
   std::unique_ptr<Memory> do_allocate(Device&, std::size_t bytes) override {

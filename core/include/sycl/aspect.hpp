@@ -26,7 +26,21 @@ enum class aspect {
   usm_system_allocations,
   /// Recording and replaying graphs. The full aspect adds updating them, which no device has.
   ext_oneapi_limited_graph,
-  ext_oneapi_graph
+  ext_oneapi_graph,
+  ext_oneapi_async_memory_alloc,
+  ext_intel_device_id,
+  ext_intel_device_info_uuid,
+  ext_intel_pci_address,
+  ext_intel_free_memory,
+  ext_intel_memory_clock_rate,
+  ext_intel_memory_bus_width,
+  ext_intel_max_mem_bandwidth,
+  ext_intel_gpu_eu_count,
+  ext_intel_gpu_eu_simd_width,
+  ext_intel_gpu_slices,
+  ext_intel_gpu_subslices_per_slice,
+  ext_intel_gpu_eu_count_per_subslice,
+  ext_intel_gpu_hw_threads_per_eu,
 };
 
 // Drivers are found at run time, so a compilation can neither rule an aspect out nor promise it.

@@ -10,6 +10,13 @@
 
 namespace sycl {
 
+namespace usm {
+enum class alloc : char;
+}
+namespace ext::oneapi::experimental {
+class memory_pool;
+}
+
 namespace info::context {
 SLUICE_INFO_DESCRIPTOR(sycl::context, platform, sycl::platform);
 SLUICE_INFO_DESCRIPTOR(sycl::context, devices, std::vector<sycl::device>);
@@ -38,6 +45,10 @@ class context : public detail::shared_handle<context, detail::context_impl>,
   platform get_platform() const;
   std::vector<device> get_devices() const;
   bool is_host() const { return false; }
+
+  ext::oneapi::experimental::memory_pool ext_oneapi_get_default_memory_pool(usm::alloc kind) const;
+  ext::oneapi::experimental::memory_pool ext_oneapi_get_default_memory_pool(const device& dev,
+                                                                            usm::alloc kind) const;
 
  private:
   friend detail::impl_access;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <type_traits>
@@ -15,7 +16,9 @@ namespace sycl {
 
 namespace ext::oneapi::experimental {
 enum class source_language : int;
-}
+enum class architecture : std::uint64_t;
+enum class arch_category;
+}  // namespace ext::oneapi::experimental
 
 namespace detail {
 class device_impl;
@@ -44,6 +47,9 @@ class device : public detail::handle<device, detail::device_impl*>, public detai
 
   bool has(aspect asp) const;
   bool has_extension(const std::string& extension) const;
+
+  bool ext_oneapi_architecture_is(ext::oneapi::experimental::architecture arch) const;
+  bool ext_oneapi_architecture_is(ext::oneapi::experimental::arch_category category) const;
 
   bool ext_oneapi_can_build(ext::oneapi::experimental::source_language language) const;
   bool ext_oneapi_can_compile(ext::oneapi::experimental::source_language language) const {

@@ -18,7 +18,7 @@ namespace sycl {
 class event;
 
 namespace info {
-enum class event_command_status { submitted, running, complete };
+enum class event_command_status { submitted, running, complete, ext_oneapi_unknown };
 
 namespace event {
 SLUICE_INFO_DESCRIPTOR(sycl::event, command_execution_status, event_command_status);
@@ -39,6 +39,8 @@ class command_pointer {
  public:
   /// Refers to no command, and equals only its own copies.
   static command_pointer distinct_none() noexcept;
+  /// The same, for what a queue that discards its events returns.
+  static command_pointer discarded() noexcept;
   /// Takes over a count.
   explicit command_pointer(command* counted) noexcept : bits_(reinterpret_cast<std::uintptr_t>(counted)) {}
   command_pointer(const command_pointer& other) noexcept : bits_(other.bits_) {
@@ -55,6 +57,7 @@ class command_pointer {
 
   command* get() const noexcept { return bits_ % 2 == 0 ? reinterpret_cast<command*>(bits_) : nullptr; }
   std::uintptr_t identity() const noexcept { return bits_; }
+  bool is_discarded() const noexcept { return bits_ % 4 == 3; }
   friend bool operator==(const command_pointer& a, const command_pointer& b) noexcept {
     return a.bits_ == b.bits_;
   }

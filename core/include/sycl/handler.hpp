@@ -47,6 +47,13 @@ template <typename Closure>
 inline constexpr closure_type closure_type_of<Closure, false>{
     sizeof(Closure), alignof(Closure), [](void* closure) { static_cast<Closure*>(closure)->~Closure(); }};
 
+/// The width, and the pitches that go with it, count elements.
+struct rectangle {
+  std::size_t width;
+  std::size_t height;
+  std::size_t element_bytes;
+};
+
 enum class host_work { task, task_with_interop, native_command };
 
 /// `scope` is null for a plain task.
@@ -174,6 +181,10 @@ class handler {
 
   void ext_oneapi_graph(const detail::replayable_graph& graph);
 
+  /// The queue's later commands wait for all its earlier ones, or for these events.
+  void ext_oneapi_barrier();
+  void ext_oneapi_barrier(const std::vector<event>& awaited);
+
   void memcpy(void* destination, const void* source, std::size_t bytes) {
     copy_usm(destination, source, bytes, 1);
   }
@@ -190,6 +201,25 @@ class handler {
   }
   void prefetch(const void* pointer, std::size_t bytes);
   void mem_advise(const void* pointer, std::size_t bytes, int advice);
+
+  void ext_oneapi_memcpy2d(void* destination, std::size_t destination_pitch, const void* source,
+                           std::size_t source_pitch, std::size_t width, std::size_t height) {
+    copy_rows(destination, destination_pitch, source, source_pitch, {width, height, 1});
+  }
+  template <typename T>
+  void ext_oneapi_copy2d(const T* source, std::size_t source_pitch, T* destination,
+                         std::size_t destination_pitch, std::size_t width, std::size_t height) {
+    copy_rows(destination, destination_pitch, source, source_pitch, {width, height, sizeof(T)});
+  }
+  void ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width,
+                           std::size_t height) {
+    ext_oneapi_fill2d(destination, pitch, static_cast<unsigned char>(value), width, height);
+  }
+  template <typename T>
+  void ext_oneapi_fill2d(void* destination, std::size_t pitch, const T& pattern, std::size_t width,
+                         std::size_t height) {
+    fill_rows(destination, pitch, __builtin_addressof(pattern), {width, height, sizeof(T)});
+  }
 
   template <typename Source, typename T, detail::if_buffer_accessor<Source> = 0>
   void copy(const Source& source, T* destination) {
@@ -296,6 +326,9 @@ class handler {
 
   void copy_usm(void* destination, const void* source, std::size_t count, std::size_t element_bytes);
   void fill_usm(void* pointer, const void* pattern, std::size_t pattern_bytes, std::size_t count);
+  void copy_rows(void* destination, std::size_t destination_pitch, const void* source,
+                 std::size_t source_pitch, const detail::rectangle& extent);
+  void fill_rows(void* destination, std::size_t pitch, const void* pattern, const detail::rectangle& extent);
   void copy_out(const detail::access_request& source, void* destination, std::shared_ptr<const void> owner);
   void copy_in(const void* source, const detail::access_request& destination,
                std::shared_ptr<const void> owner);

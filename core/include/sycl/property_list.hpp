@@ -33,6 +33,12 @@ enum class property_key {
   graph_enable_profiling,
   node_depends_on,
   node_depends_on_all_leaves,
+  queue_priority_low,
+  queue_priority_normal,
+  queue_priority_high,
+  queue_discard_events,
+  queue_immediate_command_list,
+  queue_no_immediate_command_list,
 };
 
 /// The kind of class that a property is for.

@@ -21,6 +21,26 @@ struct enable_profiling
     : detail::property_base<detail::property_key::queue_enable_profiling, detail::property_owner::queue> {};
 }  // namespace property::queue
 
+namespace detail {
+template <property_key Key>
+using queue_property = property_base<Key, property_owner::queue>;
+}
+
+namespace ext::oneapi::property::queue {
+struct priority_low : sycl::detail::queue_property<sycl::detail::property_key::queue_priority_low> {};
+struct priority_normal : sycl::detail::queue_property<sycl::detail::property_key::queue_priority_normal> {};
+struct priority_high : sycl::detail::queue_property<sycl::detail::property_key::queue_priority_high> {};
+/// The queue's events can be neither waited for nor depended on.
+struct discard_events : sycl::detail::queue_property<sycl::detail::property_key::queue_discard_events> {};
+}  // namespace ext::oneapi::property::queue
+
+namespace ext::intel::property::queue {
+struct immediate_command_list
+    : sycl::detail::queue_property<sycl::detail::property_key::queue_immediate_command_list> {};
+struct no_immediate_command_list
+    : sycl::detail::queue_property<sycl::detail::property_key::queue_no_immediate_command_list> {};
+}  // namespace ext::intel::property::queue
+
 namespace info::queue {
 SLUICE_INFO_DESCRIPTOR(sycl::queue, context, sycl::context);
 SLUICE_INFO_DESCRIPTOR(sycl::queue, device, sycl::device);
@@ -139,6 +159,11 @@ class queue : public detail::shared_handle<queue, detail::queue_impl>,
   bool khr_empty() const;
   /// Commands start without being flushed.
   void khr_flush() const {}
+  bool ext_oneapi_empty() const { return khr_empty(); }
+  void ext_oneapi_prod() const { khr_flush(); }
+
+  event ext_oneapi_submit_barrier(location where = location::current());
+  event ext_oneapi_submit_barrier(const std::vector<event>& awaited, location where = location::current());
 
   template <typename Name = unnamed, typename Kernel>
   event single_task(const Kernel& function, location where = location::current()) {
@@ -200,6 +225,26 @@ class queue : public detail::shared_handle<queue, detail::queue_impl>,
   event fill(void* pointer, const T& pattern, std::size_t count, events after = {},
              location where = location::current()) {
     return shortcut(after, where, [&](handler& h) { h.fill(pointer, pattern, count); });
+  }
+
+  event ext_oneapi_memcpy2d(void* destination, std::size_t destination_pitch, const void* source,
+                            std::size_t source_pitch, std::size_t width, std::size_t height,
+                            events after = {}, location where = location::current());
+  event ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width,
+                            std::size_t height, events after = {}, location where = location::current());
+  template <typename T>
+  event ext_oneapi_copy2d(const T* source, std::size_t source_pitch, T* destination,
+                          std::size_t destination_pitch, std::size_t width, std::size_t height,
+                          events after = {}, location where = location::current()) {
+    return shortcut(after, where, [&](handler& h) {
+      h.ext_oneapi_copy2d(source, source_pitch, destination, destination_pitch, width, height);
+    });
+  }
+  template <typename T>
+  event ext_oneapi_fill2d(void* destination, std::size_t pitch, const T& pattern, std::size_t width,
+                          std::size_t height, events after = {}, location where = location::current()) {
+    return shortcut(after, where,
+                    [&](handler& h) { h.ext_oneapi_fill2d(destination, pitch, pattern, width, height); });
   }
 
   /// One side at least is a placeholder accessor.

@@ -4,7 +4,7 @@
 
 namespace sycl::detail {
 
-/// The enumerator's name.
+/// The enumerator's name; "unknown" beyond the last.
 constexpr const char* aspect_name(aspect which) {
   switch (which) {
 #define SLUICE_NAMED(name) \
@@ -30,6 +30,20 @@ constexpr const char* aspect_name(aspect which) {
     SLUICE_NAMED(usm_system_allocations);
     SLUICE_NAMED(ext_oneapi_limited_graph);
     SLUICE_NAMED(ext_oneapi_graph);
+    SLUICE_NAMED(ext_oneapi_async_memory_alloc);
+    SLUICE_NAMED(ext_intel_device_id);
+    SLUICE_NAMED(ext_intel_device_info_uuid);
+    SLUICE_NAMED(ext_intel_pci_address);
+    SLUICE_NAMED(ext_intel_free_memory);
+    SLUICE_NAMED(ext_intel_memory_clock_rate);
+    SLUICE_NAMED(ext_intel_memory_bus_width);
+    SLUICE_NAMED(ext_intel_max_mem_bandwidth);
+    SLUICE_NAMED(ext_intel_gpu_eu_count);
+    SLUICE_NAMED(ext_intel_gpu_eu_simd_width);
+    SLUICE_NAMED(ext_intel_gpu_slices);
+    SLUICE_NAMED(ext_intel_gpu_subslices_per_slice);
+    SLUICE_NAMED(ext_intel_gpu_eu_count_per_subslice);
+    SLUICE_NAMED(ext_intel_gpu_hw_threads_per_eu);
 #undef SLUICE_NAMED
   }
   return "unknown";

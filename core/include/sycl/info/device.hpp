@@ -137,6 +137,8 @@ SLUICE_INFO_DESCRIPTOR(sycl::device, is_compiler_available, bool);
 SLUICE_INFO_DESCRIPTOR(sycl::device, is_linker_available, bool);
 SLUICE_INFO_DESCRIPTOR(sycl::device, queue_profiling, bool);
 SLUICE_INFO_DESCRIPTOR(sycl::device, preferred_interop_user_sync, bool);
+/// From SYCL 1.2.1. Devices last as long as the process, so it is 1.
+SLUICE_INFO_DESCRIPTOR(sycl::device, reference_count, std::uint32_t);
 
 SLUICE_INFO_DESCRIPTOR(sycl::device, parent_device, sycl::device);
 SLUICE_INFO_DESCRIPTOR(sycl::device, partition_max_sub_devices, std::uint32_t);

@@ -29,11 +29,17 @@ void allow_large_arguments(std::string& ptx) {
   if (std::stod(ptx.substr(begin, length)) < 8.05) ptx.replace(begin, length, "8.1");
 }
 
+/// For if_architecture_is: 700 for sm_70, and 901 for sm_90a.
+std::string architecture_macro(const std::string& architecture) {
+  const long capability = std::strtol(architecture.substr(architecture.find('_') + 1).c_str(), nullptr, 10);
+  return "-D__SLUICE_SM__=" + std::to_string(capability * 10 + (architecture.ends_with('a') ? 1 : 0));
+}
+
 class PtxTarget final : public OffloadTarget {
  public:
   PtxTarget(const Compilation& compilation, const std::string& architecture, fs::path libdevice)
       : OffloadTarget(compilation, {.triple = "nvptx64-nvidia-cuda",
-                                    .clang_options = {"-ffp-contract=fast"},
+                                    .clang_options = {"-ffp-contract=fast", architecture_macro(architecture)},
                                     .machine_triple = "nvptx64-nvidia-cuda",
                                     .processor = architecture,
                                     .llvm_options = {"-nvvm-reflect-add=__CUDA_PREC_SQRT=1"},

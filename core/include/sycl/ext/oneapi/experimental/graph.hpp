@@ -22,7 +22,20 @@ using graph_property = property_base<Key, property_owner::graph>;
 
 namespace ext::oneapi::experimental {
 
-enum class node_type { empty, subgraph, kernel, memcpy, memset, memfill, prefetch, memadvise, host_task };
+enum class node_type {
+  empty,
+  subgraph,
+  kernel,
+  memcpy,
+  memset,
+  memfill,
+  prefetch,
+  memadvise,
+  host_task,
+  ext_oneapi_barrier,
+  async_malloc,
+  async_free
+};
 
 class node : public sycl::detail::shared_handle<node, sycl::detail::recorded_node> {
  public:
