@@ -5,7 +5,7 @@
 
 namespace sluice::backend::level_zero {
 
-ZeContext::ZeContext(OwnedContext handle, std::span<Device* const> devices)
+ZeContext::ZeContext(SharedContext handle, std::span<Device* const> devices)
     : Context(devices.front()->platform(), {devices.begin(), devices.end()}),
       handle_(std::move(handle)),
       events_(handle_.get()) {}

@@ -9,13 +9,16 @@
 
 namespace sluice::backend::level_zero {
 
+using SharedContext = std::shared_ptr<OwnedContext::element_type>;
+
 class ZeContext final : public Context {
  public:
-  ZeContext(OwnedContext handle, std::span<Device* const> devices);
+  ZeContext(SharedContext handle, std::span<Device* const> devices);
 
   NativeHandle native() const override { return to_handle(handle()); }
   ze_context_handle_t handle() const { return handle_.get(); }
   EventPool& events() { return events_; }
+  bool shares_usm_with(const Context& other) const override { return other.native() == native(); }
 
   /// Made at first use, and kept as long as the context.
   ze_sampler_handle_t sampler(const ZeDevice& device, const Sampler& sampler);
@@ -44,7 +47,7 @@ class ZeContext final : public Context {
   void* do_allocate_usm(UsmKind kind, Device* device, std::size_t bytes, std::size_t alignment) override;
   void do_free_usm(UsmKind kind, void* pointer) override;
 
-  OwnedContext handle_;
+  SharedContext handle_;
   EventPool events_;
   std::mutex samplers_mutex_;
   std::map<std::tuple<const ZeDevice*, Sampler::Addressing, Sampler::Filter, bool>, OwnedSampler> samplers_;

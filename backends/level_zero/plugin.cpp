@@ -37,10 +37,14 @@ class ZePlatform final : public Platform {
   std::span<Device* const> devices() const override { return devices_; }
 
  private:
+  // A native context spans the driver's devices, so one serves all: programs use USM across contexts.
   std::unique_ptr<Context> do_create_context(std::span<Device* const> devices) override {
     const auto description = tagged<ze_context_desc_t>(ZE_STRUCTURE_TYPE_CONTEXT_DESC);
-    return std::make_unique<ZeContext>(
-        create<OwnedContext>("zeContextCreate", zeContextCreate, driver_, &description), devices);
+    const std::lock_guard lock(context_mutex_);
+    SharedContext context = context_.lock();
+    if (!context)
+      context_ = context = create<OwnedContext>("zeContextCreate", zeContextCreate, driver_, &description);
+    return std::make_unique<ZeContext>(std::move(context), devices);
   }
 
   Plugin& plugin_;
@@ -48,6 +52,8 @@ class ZePlatform final : public Platform {
   PlatformInfo info_;
   std::vector<std::unique_ptr<ZeDevice>> owned_;
   std::vector<Device*> devices_;
+  std::mutex context_mutex_;
+  SharedContext::weak_type context_;
 };
 
 class ZePlugin final : public Plugin {

@@ -19,6 +19,19 @@ struct registry {
   std::map<const void*, usm_allocation, std::greater<>> by_start;
 };
 
+/// SYCL leaves USM of another context undefined, but DPC++ takes it, and libraries rely on that.
+bool is_native_in(const context_impl& context, const usm_allocation& allocation) {
+  return allocation.context.get() == &context ||
+         (context.contains(*allocation.device) &&
+          context.native()->shares_usm_with(*allocation.context->native()));
+}
+
+bool is_host_memory(const usm_allocation& allocation) {
+  const device_impl& device = *allocation.device;
+  return allocation.kind != sluice::backend::UsmKind::device || device.is_tbb() ||
+         (device.kind() == sluice::backend::Kind::opencl && device.has(aspect::cpu));
+}
+
 }  // namespace
 
 void register_usm(usm_allocation allocation) {
@@ -64,8 +77,8 @@ sluice::backend::Address address_in(const context_impl& context, const void* poi
     fail(errc::invalid, "a memory operation of {} bytes at offset {} overruns a USM allocation of {} bytes",
          bytes, offset, allocation->bytes);
   }
-  if (allocation->context.get() == &context) return sluice::backend::UsmAddress{address, allocation->kind};
-  if (allocation->kind == sluice::backend::UsmKind::device && !allocation->device->is_tbb()) {
+  if (is_native_in(context, *allocation)) return sluice::backend::UsmAddress{address, allocation->kind};
+  if (!is_host_memory(*allocation)) {
     fail(errc::invalid, "{} is device memory on {}, from another context than the queue's", pointer,
          allocation->device->label());
   }

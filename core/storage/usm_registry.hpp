@@ -32,7 +32,7 @@ std::optional<usm_allocation> unregister_usm(const void* pointer, const context_
 std::optional<usm_allocation> find_usm(const void* pointer);
 
 /// How a command in `context` reaches `bytes` at `pointer`. errc::invalid for null, for more bytes than a USM
-/// allocation has left, and for device memory of another context.
+/// allocation has left, and for device memory that the context's driver cannot reach.
 sluice::backend::Address address_in(const context_impl& context, const void* pointer, std::size_t bytes);
 
 }  // namespace sycl::detail

@@ -161,6 +161,18 @@ TEST_F(Extensions, ARectangleMustFitItsPitchAndItsAllocation) {
               refuses(errc::invalid, "overflows"));
 }
 
+TEST_F(Extensions, UsmServesAQueueOfAnotherContextOfItsDevice) {
+  int* data = on_device(count_from(0, 4));
+  const sycl::context third(device);
+  int* seen = sycl::malloc_host<int>(4, third);
+  sycl::queue sibling(device, sycl::property::queue::in_order());
+  ASSERT_FALSE(sibling.get_context() == context);
+  sibling.fill(data, 9, 2);
+  sibling.copy(data, seen, 4).wait_and_throw();
+  EXPECT_EQ(Ints(seen, seen + 4), (Ints{9, 9, 2, 3}));
+  sycl::free(seen, third);
+}
+
 TEST_F(Extensions, QueuesWithHintsRunTheirCommands) {
   int* data = on_device({0});
   int value = 0;

@@ -14,6 +14,14 @@ struct Increment {
   void operator()(sycl::id<1> i) const { ++data[i]; }
 };
 
+TEST_F(Kernels, ReachUsmOfAnotherContextOfTheirDevice) {
+  const sycl::context own(queue().get_device());
+  int* data = sycl::malloc_device<int>(3, queue().get_device(), own);
+  queue().parallel_for(3, [=](sycl::id<1> i) { data[i] = static_cast<int>(i); });
+  EXPECT_EQ(download(data, 3), (std::vector{0, 1, 2}));
+  sycl::free(data, own);
+}
+
 TEST_F(Kernels, AreLaunchedByEnqueueFunctions) {
   namespace syclex = sycl::ext::oneapi::experimental;
   int* data = filled<int>(7);
