@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "backends/calls.hpp"
+#include "backends/signal_guard.hpp"
 
 namespace sluice::backend {
 namespace {
@@ -216,6 +217,7 @@ void Context::free_usm(UsmKind kind, void* pointer) {
 }
 
 std::unique_ptr<Program> Context::build(const ProgramSource& source, std::span<Device* const> devices) {
+  const SignalGuard keeps_handlers;
   return run(
       "build", *this, [&] { return do_build(source, devices); }, Named{"source", &source},
       Named{"devices", devices});

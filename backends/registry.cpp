@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "backends/signal_guard.hpp"
 #include "backends/tbb/plugin.hpp"
 #include "support/environment.hpp"
 #include "support/log.hpp"
@@ -16,6 +17,7 @@ Availability open_plugin(Kind kind) {
   if (std::error_code error; !std::filesystem::exists(file, error)) {
     return {nullptr, fmt::format("Sluice was built or installed without it: there is no {}", file.string())};
   }
+  const SignalGuard keeps_handlers;
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   void* entry = library ? dlsym(library, "sluice_open_plugin") : nullptr;
   if (!entry) return {nullptr, fmt::format("its plugin does not load: {}", dlerror())};

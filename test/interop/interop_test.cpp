@@ -1,3 +1,4 @@
+#include <csignal>
 #include <future>
 
 #include "test/interop/fixture.hpp"
@@ -220,6 +221,13 @@ struct OlderThanTheDriver {
 
 TEST_F(SourceKernels, LeaveTheirResultInAStaticBufferThatOutlivesTheDriver) {
   add(queue, older_than_the_driver.buffer.emplace(&older_than_the_driver.value, 1), 2);
+}
+
+TEST_F(SourceKernels, AreBuiltWithoutTakingTheApplicationsSignalHandlers) {
+  void (*const own)(int) = [](int) {};
+  const auto before = std::signal(SIGUSR1, own);
+  build_kernel(context, "add");
+  EXPECT_EQ(std::signal(SIGUSR1, before), own);
 }
 
 TEST_F(SourceKernels, TakeLocalAccessorsPointersStructsAndSeveralDimensions) {

@@ -3,6 +3,7 @@
 #include <link.h>
 #include <sys/wait.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -154,6 +155,22 @@ TEST(Selection, ExcludedBackendsAreNotLoadedByEnumeration) {
 
 TEST_F(WithOpenCl, TheVariableMakesAnotherDeviceTheDefault) {
   expect_in_new_process("opencl:*", describe_default_device, HasSubstr("opencl[opencl]"));
+}
+
+TEST(Selection, LoadingADriverLeavesTheApplicationsSignalHandlersAlone) {
+  const auto program = [] {
+    void (*const own)(int) = [](int) {};
+    const std::array handled{SIGABRT, SIGSEGV, SIGFPE, SIGINT, SIGUSR1, SIGUSR2};
+    for (const int signal : handled) std::signal(signal, own);
+    std::signal(SIGHUP, SIG_IGN);
+    std::signal(SIGTERM, SIG_DFL);
+    for (const sycl::device& device : sycl::device::get_devices()) sycl::queue(device).wait();
+    const auto kept =
+        std::ranges::count(handled, own, [](int signal) { return std::signal(signal, SIG_DFL); }) +
+        (std::signal(SIGHUP, SIG_DFL) == SIG_IGN) + (std::signal(SIGTERM, SIG_DFL) == SIG_DFL);
+    return std::to_string(kept) + " kept";
+  };
+  expect_in_new_process("", program, HasSubstr("8 kept"));
 }
 
 TEST(Selection, FindingNoDeviceSaysWhy) {
