@@ -116,7 +116,7 @@ queue adopt_queue(backend of, given_handle given, const context& in, const devic
   auto impl = std::make_shared<queue_impl>(impl_access::impl(in), device, handler,
                                            in_order ? property_list(property::queue::in_order()) : properties,
                                            std::move(stream));
-  impl->lanes()->share_home();
+  impl->give_native_queue();
   return impl_access::make<queue>(std::move(impl));
 }
 

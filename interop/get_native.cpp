@@ -67,7 +67,7 @@ native_handles natives_of(const queue& object, backend of, handle_count) {
   queue_impl& impl = *impl_access::impl(object);
   check_backend(impl.device().kind(), of, "queue");
   const sluice::backend::Stream& stream = translating_errors([&] { return impl.lanes()->home(); })->stream();
-  impl.lanes()->share_home();
+  impl.give_native_queue();
   stream.retain_native();
   return {to_public(stream)};
 }

@@ -273,6 +273,7 @@ graph::CommandRef command_group::submit() {
   if (!sequels_.empty()) [[unlikely]] {
     submit_sequels();
   }
+  queue_.keep_native_order(*command_);
   return std::move(command_);
 }
 

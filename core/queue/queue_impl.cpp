@@ -66,12 +66,6 @@ void keep_queue_order(graph::Command& earlier, graph::Command& later) {
                   graph::OnFailure::skip_unless_acknowledged);
 }
 
-/// Ends after what the application has enqueued on the native queue by itself.
-struct native_fence final : graph::Work {
-  void run(sluice::backend::Stream* stream) override { stream->note_native_work(); }
-  void describe(graph::Description& description) const override { description.name = "native work"; }
-};
-
 }  // namespace
 
 queue_impl::queue_impl(std::shared_ptr<context_impl> context, device_impl& device, async_handler handler,
@@ -147,13 +141,6 @@ queue_impl::shard& queue_impl::own_shard() {
 void queue_impl::route(graph::Command& command, graph::Traffic traffic) {
   if (graph_) return command.run_on(*graph_);
   command.run_on(lanes_, traffic);
-}
-
-void queue_impl::route_marker(graph::Command& command) {
-  if (!lanes_) return;
-  // There it follows the application's own work too.
-  if (lanes_->home_is_shared() && !command.work()) command.emplace_work<native_fence>();
-  route(command, lanes_->home_is_shared() ? graph::Traffic::native : graph::Traffic::compute);
 }
 
 [[gnu::flatten]] void queue_impl::submit(graph::Command& command,
@@ -261,15 +248,6 @@ void queue_impl::wait(graph::SourceLocation where) {
   if (commands.empty()) return;
   std::vector<graph::NodeRef> submitted_since;
   collect_unfinished(submitted_since);  // Lets go of those that were waited for.
-}
-
-void queue_impl::wait_for_native_work(graph::SourceLocation where) {
-  const graph::CommandRef fence = create(graph::CommandKind::empty, where);
-  fence->emplace_work<native_fence>();
-  route(*fence, graph::Traffic::native);
-  fence->announce();
-  fence->arm();
-  graph::wait_quietly(*fence);
 }
 
 }  // namespace sycl::detail

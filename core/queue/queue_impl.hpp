@@ -76,6 +76,17 @@ class queue_impl final : public sluice::CommandSource {
   void end_recording();
 
   void wait(sluice::graph::SourceLocation where);
+
+  /// Notes that the application has the native queue, and returns once what it puts there follows the
+  /// commands submitted so far.
+  void give_native_queue();
+  /// For a command that has just been submitted: returns once it is on a native queue that the application
+  /// has, if it is to go there and only the runtime's own work is in its way.
+  void keep_native_order(sluice::graph::Command& command) const {
+    if (native_queue_given_.load(std::memory_order_relaxed)) [[unlikely]]
+      await_issue(command);
+  }
+
   void collect_unfinished(std::vector<sluice::graph::NodeRef>& commands) override;
   bool has_adopted_context() const override { return context()->is_adopted(); }
 
@@ -99,6 +110,7 @@ class queue_impl final : public sluice::CommandSource {
                std::span<const sluice::graph::CommandRef> dependencies,
                sluice::memory::Submission& submission, sluice::graph::Command* follows);
   void wait_for_native_work(sluice::graph::SourceLocation where);
+  void await_issue(sluice::graph::Command& command) const;
 
   device_impl& device_;
   const property_list properties_;
@@ -106,6 +118,7 @@ class queue_impl final : public sluice::CommandSource {
   const bool profiling_;
   const bool discards_events_;
   std::atomic<bool> may_be_recording_{false};
+  std::atomic<bool> native_queue_given_{false};
   sluice::graph::ArenaGraph* graph_ = nullptr;
   std::shared_ptr<queue_errors> errors_;
   std::shared_ptr<sluice::memory::Site> site_;

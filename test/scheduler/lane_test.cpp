@@ -157,5 +157,58 @@ TEST_F(Lanes, FinishTheWorkOfADestroyedQueue) {
   EXPECT_THAT(content(buffer), Each(4));
 }
 
+TEST_F(Lanes, ACommandIsOnANativeQueueThatTheApplicationHasWhenSubmitReturns) {
+  ModelDevice& model = ModelDevice::make(ModelDevice::Kind::discrete);
+  model.depth = 1;  // So that a thread of the pool enqueues.
+  sycl::queue queue = queue_on(model, {}, sycl::property::queue::in_order{});
+  sycl::get_native<sycl::backend::opencl>(queue);
+  Ints buffer(4);
+  for (int count = 1; count <= 20; ++count) {
+    fill(queue, buffer, count);
+    EXPECT_EQ(model.operations, count);
+  }
+
+  std::latch go(1);
+  host_task(queue, [&] { go.wait(); });
+  fill(queue, buffer, 0);
+  EXPECT_EQ(model.operations, 20);
+  go.count_down();
+  queue.wait();
+}
+
+TEST_F(Lanes, GetNativeWaitsUntilEarlierCommandsAreOnTheDevice) {
+  ModelDevice& model = ModelDevice::make(ModelDevice::Kind::discrete);
+  sycl::queue queue = queue_on(model, {}, sycl::property::queue::in_order{});
+  Ints buffer(4);
+  std::latch go(1);
+  model.set_paused(true);
+  host_task(queue, [&] {
+    go.wait();
+    sycl::get_native<sycl::backend::opencl>(queue);
+  });
+  const sycl::event filled = fill(queue, buffer, 1);
+  go.count_down();
+  sycl::get_native<sycl::backend::opencl>(queue);
+  EXPECT_EQ(model.operations, 1);
+  EXPECT_FALSE(complete(filled));
+  model.set_paused(false);
+
+  const sycl::host_accessor holds(buffer);
+  fill(queue, buffer, 2);
+  sycl::get_native<sycl::backend::opencl>(queue);
+}
+
+TEST_F(Lanes, GetNativeOrdersTheNativeQueueAfterTheQueuesOtherLanes) {
+  ModelDevice& model = ModelDevice::make(ModelDevice::Kind::discrete);
+  sycl::queue queue = queue_on(model);
+  std::vector<int> values(3);
+  model.set_paused(true);
+  for (int& value : values) queue.fill(&value, 1, 1);
+  sycl::get_native<sycl::backend::opencl>(queue);
+  EXPECT_EQ(model.waits_between_streams, 2);
+  model.set_paused(false);
+  queue.wait();
+}
+
 }  // namespace
 }  // namespace scheduler_test
