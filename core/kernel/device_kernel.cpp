@@ -132,7 +132,9 @@ ImageChoice choose_image(const kernel_type& kernel, const backend::Device& devic
     return {image, {}, messages};
   }
   if (images->empty()) {
-    return refusal("it uses images, or only the host pass of sluice-c++ saw it. Use the TBB device");
+    return refusal(
+        "it has code for the TBB device alone: -fsycl-targets names no other, it uses images, or only "
+        "the host pass of sluice-c++ saw it");
   }
   return refusal(fmt::format(
       "it has no code for this kind of device. Unless sluice-c++ gave a warning, add {} to -fsycl-targets",

@@ -52,6 +52,17 @@ bool program_runs_on(const sycl::detail::device_impl& device) {
                              [&](const kernel_type* kernel) { return kernel_runs_on(*kernel, device); });
 }
 
+bool lacks_required_sub_groups(const sycl::detail::device_impl& device) {
+  bool is_any_required = false;
+  for (const kernel_type* kernel : registered_kernels()) {
+    const sycl::detail::kernel_attributes* attributes = attributes_of(*kernel, device);
+    if (attributes == nullptr || attributes->sub_group_size == 0) continue;
+    if (std::ranges::count(device.info().sub_group_sizes, attributes->sub_group_size) != 0) return false;
+    is_any_required = true;
+  }
+  return is_any_required;
+}
+
 }  // namespace sluice
 
 namespace sycl::detail {

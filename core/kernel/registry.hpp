@@ -28,4 +28,8 @@ bool kernel_runs_on(const sycl::detail::kernel_type& kernel, const sycl::detail:
 /// Whether the device can run any of the program's kernels.
 bool program_runs_on(const sycl::detail::device_impl& device);
 
+/// Whether some kernels require a sub-group size, and the device has none of those sizes. A program that has
+/// a kernel for each size chooses among them.
+bool lacks_required_sub_groups(const sycl::detail::device_impl& device);
+
 }  // namespace sluice

@@ -8,9 +8,15 @@
 #include <sycl/ext/sluice/backends.hpp>
 
 #include "backends/registry.hpp"
+#include "core/kernel/attributes.hpp"
+#include "core/kernel/device_kernel.hpp"
+#include "core/kernel/name.hpp"
+#include "core/kernel/registry.hpp"
 #include "core/platform/device_filter.hpp"
+#include "core/platform/imports.hpp"
 #include "core/runtime/runtime.hpp"
 #include "support/environment.hpp"
+#include "support/log.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -29,6 +35,26 @@ void collect_accepted(device_impl& device, std::vector<device_impl*>& visible) {
   for (device_impl* part : device.numa_parts()) collect_accepted(*part, visible);
 }
 
+/// Libraries choose from the list by rules of their own, so it leaves out a device that is of no use.
+bool is_useless(const device_impl& device) {
+  return !device.is_tbb() && filter().text().empty() && sluice::program_has_device_code() &&
+         !sluice::program_runs_on(device) && !program_has_other_use_for(device.kind());
+}
+
+std::string why_useless(const device_impl& device) {
+  const std::vector<const kernel_type*> kernels = sluice::registered_kernels();
+  std::string why = fmt::format(
+      "{} is hidden unless ONEAPI_DEVICE_SELECTOR is set, because it runs none of the program's kernels",
+      device.label());
+  if (kernels.empty()) return why;
+  const kernel_type& first = *kernels.front();
+  std::string obstacle = sluice::choose_image(first, device.native()).obstacle;
+  if (const kernel_attributes* attributes = sluice::attributes_of(first, device);
+      attributes && obstacle.empty())
+    obstacle = sluice::unmet_attribute(*attributes, device).value_or("");
+  return fmt::format("{}. For {}: {}", why, sluice::kernel_display_name(first), obstacle);
+}
+
 std::vector<device_impl*> enumerate(Kind kind) {
   std::vector<device_impl*> visible;
   if (!filter().may_accept(kind)) return visible;
@@ -37,7 +63,12 @@ std::vector<device_impl*> enumerate(Kind kind) {
   if (!plugin) return visible;
   for (const auto* platform : plugin->platforms()) {
     for (auto* native : platform->devices()) {
-      collect_accepted(device_impl::of(*native), visible);
+      device_impl& device = device_impl::of(*native);
+      if (is_useless(device)) {
+        sluice::log::info("{}", why_useless(device));
+      } else {
+        collect_accepted(device, visible);
+      }
     }
   }
   return visible;
@@ -71,7 +102,10 @@ std::string why_no_devices(Kind kind) {
   if (!visible_devices(kind).empty()) return {};
   if (!filter().may_accept(kind))
     return fmt::format("excluded by ONEAPI_DEVICE_SELECTOR={}", filter().text());
-  if (const auto& backend = sluice::backend::load(kind); !backend.plugin) return backend.why_absent;
+  const sluice::backend::Availability& backend = sluice::backend::load(kind);
+  if (!backend.plugin) return backend.why_absent;
+  if (filter().text().empty())
+    return why_useless(device_impl::of(*backend.plugin->platforms().front()->devices().front()));
   return fmt::format("none of its devices matches ONEAPI_DEVICE_SELECTOR={}", filter().text());
 }
 

@@ -13,13 +13,13 @@ namespace {
 
 // The default selector's policy is these two functions.
 
-/// A device that can run the program's C++ kernels beats any that cannot; of those that can, only a GPU
-/// beats the TBB device.
+/// A device that can run the program's C++ kernels beats any that cannot, and one that has their sub-group
+/// size any that has not. Of equals, only a GPU beats the TBB device.
 int preference(const device_impl& device) {
-  if (device.is_tbb()) return 300;
   const bool is_gpu = device.has(aspect::gpu);
-  if (sluice::program_runs_on(device)) return is_gpu ? 400 : 200;
-  return is_gpu ? 20 : 10;
+  if (!device.is_tbb() && !sluice::program_runs_on(device)) return is_gpu ? 20 : 10;
+  const int rank = is_gpu ? 400 : device.is_tbb() ? 300 : 200;
+  return sluice::lacks_required_sub_groups(device) ? rank / 4 : rank;
 }
 
 /// Whether preference() is known to be highest for the TBB device, without a look at any other.
@@ -71,7 +71,7 @@ device select_by_type(info::device_type type) {
   if (type == info::device_type::cpu ||
       (type == info::device_type::automatic && tbb_device_is_unbeatable())) {
     const auto& tbb = visible_devices(sluice::backend::Kind::tbb);
-    if (!tbb.empty()) return tbb.front()->handle();
+    if (!tbb.empty() && !sluice::lacks_required_sub_groups(*tbb.front())) return tbb.front()->handle();
   }
   return best_of_all([type](const device& dev) { return score_for_type(dev, type); }, noun_for(type));
 }

@@ -90,6 +90,39 @@ END
   expect "$(refusal_of "${compile[@]}" '-DSIZES=sycl::reqd_work_group_size(4,0)')" a_size_must_be_positive
 }
 
+chooses_a_device_that_runs_its_kernels() {
+  [[ ${ZE_ENABLE_ALT_DRIVERS-} ]] || skip "there is no Level Zero test driver"
+  cat >main.cpp <<'END'
+#include <iostream>
+#include <sycl/sycl.hpp>
+int main() {
+  for (const sycl::device& device : sycl::device::get_devices()) std::cout << device.get_backend() << ' ';
+  sycl::queue queue;
+  queue.single_task([] {});
+  queue.parallel_for(sycl::nd_range<1>(1, 1), [](sycl::nd_item<1>) [[sycl::reqd_sub_group_size(1)]] {}).wait();
+  std::cout << "chose " << queue.get_backend();
+}
+END
+  cat >from_source.cpp <<'END'
+#include <sycl/ext/oneapi/experimental/kernel_compiler.hpp>
+namespace syclex = sycl::ext::oneapi::experimental;
+void unused(sycl::context in) { syclex::create_kernel_bundle_from_source(in, syclex::source_language::opencl, ""); }
+END
+  export CUDA_VISIBLE_DEVICES=
+  # The test driver's GPU runs one of the two kernels, but has no sub-groups of one.
+  "$sluice" -fsycl-targets=spir64 main.cpp -o with-spirv
+  expect "$(./with-spirv)" ext_oneapi_level_zero
+  expect "$(./with-spirv)" 'chose ext_sluice_tbb'
+
+  "$sluice" -fsycl-targets=native_cpu -c main.cpp
+  "$sluice" main.o -o without
+  [[ $(./without) == 'ext_sluice_tbb chose ext_sluice_tbb' ]] || fail "a useless device is listed: $(./without)"
+  expect "$(SLUICE_LOG=info ./without 2>&1)" 'code for the TBB device alone'
+  expect "$(ONEAPI_DEVICE_SELECTOR='*:*' ./without)" ext_oneapi_level_zero
+  "$sluice" -fsycl-targets=none main.o from_source.cpp -o with-source
+  expect "$(./with-source)" ext_oneapi_level_zero
+}
+
 builds_a_project() {
   local folder includes=() output
   while IFS= read -r folder; do includes+=("-I$folder"); done <"$build/lib/sluice/include-folders"

@@ -213,4 +213,10 @@ TEST(SluiceLs, ListsDevicesAndSaysWhyABackendIsAbsent) {
   EXPECT_THAT(run_sluice_ls("tbb"), testing::StartsWith("1:sluice-ls: ONEAPI_DEVICE_SELECTOR is malformed"));
 }
 
+TEST_F(WithOpenCl, SluiceLsSaysWhyADeviceRunsNoCppKernels) {
+  const bool takes_spirv =
+      opencl.ext_oneapi_can_build(sycl::ext::oneapi::experimental::source_language::spirv);
+  EXPECT_EQ(run_sluice_ls("opencl:0").find("neither SPIR-V nor PTX") == std::string::npos, takes_spirv);
+}
+
 }  // namespace

@@ -37,6 +37,15 @@ std::vector<std::string_view> languages_of(const sycl::device& device) {
   return names;
 }
 
+/// Empty for a device that may run them.
+std::string_view why_no_cpp_kernels(const sycl::device& device) {
+  if (device.get_backend() == sycl::backend::ext_sluice_tbb ||
+      device.ext_oneapi_can_build(source_language::spirv) ||
+      device.ext_oneapi_can_build(source_language::ptx))
+    return "";
+  return " (runs no C++ kernels: its driver takes neither SPIR-V nor PTX)";
+}
+
 void print_details(const sycl::device& device) {
   const auto row = [](std::string_view label, const auto& value) {
     fmt::print("    {:<17}{}\n", label, value);
@@ -63,8 +72,8 @@ std::size_t list_devices(bool verbose) {
   std::size_t count = 0;
   for (const auto& backend : sycl::ext::sluice::list_backends()) {
     for (const auto& [device, index] : backend.devices) {
-      fmt::print("[{0}:{1}][{0}:{2}] {3}\n", backend.name, type_of(device), index,
-                 device.get_info<info::name>());
+      fmt::print("[{0}:{1}][{0}:{2}] {3}{4}\n", backend.name, type_of(device), index,
+                 device.get_info<info::name>(), why_no_cpp_kernels(device));
       if (verbose) print_details(device);
       ++count;
     }
