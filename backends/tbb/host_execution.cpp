@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "backends/tbb/fiber_ring.hpp"
+#include "backends/tbb/group_memory.hpp"
 #include "backends/tbb/host_launch.hpp"
 #include "backends/tbb/spread.hpp"
 
@@ -57,6 +60,9 @@ struct Workspace final : backend::FiberRing::Body {
   std::size_t group = 0;
   Scratch local_memory;
   Scratch frames;
+  backend::GroupMemory group_memory;
+  /// While work-items are tracked: the one that runs on the thread's own stack, or else nothing.
+  std::optional<std::size_t> tracked_item;
   /// By the ring's team round and by lane, for the same reason as the slots.
   std::array<std::array<std::uint32_t, 32>, 2> shuffled{};
   /// A collective's result is read after its barrier, when the first work-items are in the next one.
@@ -76,7 +82,12 @@ class WorkspaceLease {
     if (!workspace_) workspace_ = std::make_unique<Workspace>();
     workspace_->job = &job;
     workspace_->partials = partials;
-    sycl::detail::host_local_memory = workspace_->local_memory.reserve(job.shape.local_memory_bytes);
+    workspace_->tracked_item.reset();
+    workspace_->group_memory.clear();
+    const sycl::detail::host_code* const code = launch_of(job).code;
+    const std::size_t below = code != nullptr ? code->traits.group_variable_bytes : 0;
+    sycl::detail::host_local_memory =
+        workspace_->local_memory.reserve(below + job.shape.local_memory_bytes) + below;
     sycl::detail::host_sub_group_size = launch_of(job).sub_group_size;
     active_workspace = workspace_.get();
   }
@@ -145,6 +156,29 @@ void run_chunks(const host_job& job, void* partials, backend::ChunkSource& sourc
     run_span(job, partials, {chunk->begin * grain, std::min(chunk->end * grain, job.units)});
 }
 
+std::atomic<bool> tracks_work_items = false;
+
+/// The fibers of a device pass are for debugging, and their queries cannot ask for tracking.
+bool needs_tracking(const host_job& job) {
+  const backend::HostLaunch& launch = launch_of(job);
+  return job.may_use_fibers && !launch.is_vector_code() &&
+         (launch.code != nullptr || tracks_work_items.load(std::memory_order_relaxed));
+}
+
+void run_tracked(Workspace& workspace, backend::ChunkSource& source) {
+  const std::size_t items = items_per_group(*workspace.job);
+  while (const auto chunk = source.next()) {
+    for (workspace.group = chunk->begin; workspace.group != chunk->end; ++workspace.group) {
+      // At a first barrier, the ring takes over the work-items that are left.
+      for (std::size_t item = 0; item != items && !workspace.ring.is_open(); ++item) {
+        workspace.tracked_item = item;
+        workspace.run_member(item);
+      }
+      sycl::detail::finish_work_group();
+    }
+  }
+}
+
 void run_work_groups(const host_job& job, void* partials, backend::ChunkSource& source) {
   const WorkspaceLease lease(job, partials);
   std::exception_ptr failure;
@@ -152,8 +186,7 @@ void run_work_groups(const host_job& job, void* partials, backend::ChunkSource& 
     // Stacks take long to make: a thread that had claimed its groups first would be overtaken meanwhile.
     if (job.may_use_fibers && !launch_of(job).is_vector_code() && order_of(job) == backend::Order::ascending)
       active_workspace->ring.reserve(items_per_group(job) - 1);
-    run_chunks(job, partials, source);
-    return;
+    return needs_tracking(job) ? run_tracked(*active_workspace, source) : run_chunks(job, partials, source);
   } catch (...) {
     failure = std::current_exception();
   }
@@ -245,6 +278,29 @@ void finish_work_group() {
 const void* running_work_item() noexcept {
   const void* fiber = sluice::active_workspace ? sluice::active_workspace->ring.running_fiber() : nullptr;
   return fiber ? fiber : &sluice::active_workspace;
+}
+
+work_item_tracking::work_item_tracking() noexcept { sluice::tracks_work_items = true; }
+
+tracked_work_item get_tracked_work_item() noexcept {
+  const sluice::Workspace* const workspace = sluice::active_workspace;
+  if (workspace == nullptr || !workspace->tracked_item) return {};
+  // Only the loop over a whole work-group reads it.
+  static thread_local bool synchronized = false;
+  return {
+      &workspace->job->shape, workspace->group,
+      workspace->ring.running_fiber() != nullptr ? workspace->ring.running_index() : *workspace->tracked_item,
+      sluice::items_per_group(*workspace->job), &synchronized};
+}
+
+void* allocate_for_work_group(std::size_t group, std::size_t bytes, std::size_t alignment) {
+  return sluice::active_workspace->group_memory.allocate(group, bytes, alignment);
+}
+
+void* work_group_variable(const void* variable, std::size_t bytes, std::size_t alignment) {
+  if (sluice::active_workspace == nullptr)
+    fail_work_item("a work_group_static is used outside a kernel with work-groups");
+  return sluice::active_workspace->group_memory.instance_of(variable, bytes, alignment);
 }
 
 collective_slot get_collective_slot(std::size_t bytes) {

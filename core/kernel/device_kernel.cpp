@@ -117,10 +117,15 @@ ImageChoice choose_image(const kernel_type& kernel, const backend::Device& devic
     return refusal("its device code is damaged, or from another version of sluice-c++. Compile it again");
 
   const code_image* messages = nullptr;
+  std::string_view device_globals;
   for (const code_image* image : *images) {
     if (!takes(language_of(*image))) continue;
     if (image->stage == image_stage::failure_messages) {
       messages = image;
+      continue;
+    }
+    if (image->stage == image_stage::device_globals) {
+      device_globals = image->content;
       continue;
     }
     if (image->stage != image_stage::ready) {
@@ -129,7 +134,7 @@ ImageChoice choose_image(const kernel_type& kernel, const backend::Device& devic
     if (const char* feature = missing_feature(*image, device)) {
       return refusal(fmt::format("it needs {}, which the device lacks", feature));
     }
-    return {image, {}, messages};
+    return {image, {}, messages, device_globals};
   }
   if (images->empty()) {
     return refusal(

@@ -35,6 +35,8 @@ struct ImageChoice {
   std::string obstacle = {};
   /// Null unless the kernel can fail.
   const sycl::detail::code_image* failure_messages = nullptr;
+  /// The null-terminated symbols of those that the kernel uses.
+  std::string_view device_globals = {};
 };
 
 ImageChoice choose_image(const sycl::detail::kernel_type& kernel, const backend::Device& device);

@@ -75,7 +75,11 @@ DeviceFunction& DevicePrograms::function(const sycl::detail::kernel_type& kernel
   }
   DeviceProgram& program =
       programs_.try_emplace({choice.image, key.second}, context_, device, *choice.image).first->second;
-  return functions_.try_emplace(key, kernel, program, choice.failure_messages).first->second;
+  std::vector<backend::Memory*> variables;
+  for (std::string_view rest = choice.device_globals; !rest.empty(); rest.remove_prefix(rest.find('\0') + 1))
+    variables.push_back(&device_globals_.instance_of(rest.substr(0, rest.find('\0')), device.native()));
+  return functions_.try_emplace(key, kernel, program, choice.failure_messages, std::move(variables))
+      .first->second;
 }
 
 std::unique_ptr<backend::Memory> allocate_reduction_scratch(backend::Stream& stream, std::size_t bytes) {

@@ -12,6 +12,7 @@
 #include <sycl/detail/kernel_launch.hpp>
 
 #include "backends/backend.hpp"
+#include "core/kernel/device_globals.hpp"
 #include "core/kernel/failure_word.hpp"
 
 namespace sycl::detail {
@@ -46,8 +47,12 @@ struct BuiltKernel {
 class DeviceFunction {
  public:
   DeviceFunction(const sycl::detail::kernel_type& type, DeviceProgram& program,
-                 const sycl::detail::code_image* failure_messages)
-      : type_(type), program_(program), failure_messages_(failure_messages) {}
+                 const sycl::detail::code_image* failure_messages,
+                 std::vector<backend::Memory*> device_globals)
+      : type_(type),
+        program_(program),
+        failure_messages_(failure_messages),
+        device_globals_(std::move(device_globals)) {}
 
   const sycl::detail::kernel_type& type() const { return type_; }
   bool is_ptx() const;
@@ -56,6 +61,8 @@ class DeviceFunction {
   /// Whether it takes a FailureWord.
   bool can_fail() const { return failure_messages_ != nullptr; }
   std::string_view failure_message(std::uint32_t number) const;
+  /// In the order of its arguments.
+  const std::vector<backend::Memory*>& device_globals() const { return device_globals_; }
   bool is_built() const { return is_built_.load(std::memory_order_acquire); }
   /// The first call builds the kernel's image, and holds up only threads that need the same. Throws
   /// errc::build.
@@ -71,6 +78,7 @@ class DeviceFunction {
   const sycl::detail::kernel_type& type_;
   DeviceProgram& program_;
   const sycl::detail::code_image* failure_messages_;
+  std::vector<backend::Memory*> device_globals_;
   std::unique_ptr<backend::Program> own_program_;
   BuiltKernel kernel_;
   std::atomic<bool> is_built_ = false;
@@ -79,7 +87,8 @@ class DeviceFunction {
 /// What one context builds and allocates in order to run C++ kernels. Safe from any thread.
 class DevicePrograms {
  public:
-  explicit DevicePrograms(backend::Context& context) : context_(context), host_words_(context) {}
+  explicit DevicePrograms(backend::Context& context)
+      : context_(context), host_words_(context), device_globals_(context) {}
 
   /// Builds nothing. Throws errc::kernel_not_supported, saying what to do.
   DeviceFunction& function(const sycl::detail::kernel_type& kernel, const sycl::detail::device_impl& device);
@@ -89,6 +98,7 @@ class DevicePrograms {
   backend::Memory& reduction_scratch(backend::Stream& stream, std::size_t bytes);
 
   HostWords& host_words() { return host_words_; }
+  DeviceGlobals& device_globals() { return device_globals_; }
 
  private:
   struct Scratch {
@@ -101,6 +111,7 @@ class DevicePrograms {
 
   backend::Context& context_;
   HostWords host_words_;
+  DeviceGlobals device_globals_;
   std::mutex mutex_;
   ByDevice<sycl::detail::code_image, DeviceProgram> programs_;
   ByDevice<sycl::detail::device_kernel, DeviceFunction> functions_;

@@ -70,15 +70,21 @@ void device_kernel_work::enqueue(native::Stream& stream) {
   // OpenCL refuses local memory of no size.
   const std::size_t local_bytes =
       function_.is_ptx() ? grid.local_memory_bytes : std::max<std::size_t>(grid.local_memory_bytes, 4);
-  const std::uint64_t failure_address = failure_ ? failure_->address() : 0;
-  const native::Argument arguments[] = {native::ValueArgument{closure_.bytes()},
-                                        native::ValueArgument{std::as_bytes(std::span(&grid.argument, 1))},
-                                        native::LocalArgument{local_bytes},
-                                        native::ValueArgument{std::as_bytes(std::span(&failure_address, 1))}};
+  boost::container::small_vector<std::uint64_t, 4> addresses;
+  for (native::Memory* variable : function_.device_globals())
+    addresses.push_back(reinterpret_cast<std::uintptr_t>(reached.emplace_back(variable)->address()));
+  if (failure_) addresses.push_back(failure_->address());
+  boost::container::small_vector<native::Argument, 4> arguments{
+      native::ValueArgument{closure_.bytes()},
+      native::ValueArgument{std::as_bytes(std::span(&grid.argument, 1))}, native::LocalArgument{local_bytes}};
+  for (const std::uint64_t& address : addresses)
+    arguments.emplace_back(native::ValueArgument{std::as_bytes(std::span(&address, 1))});
   if (failure_ && failure_->on_device() != nullptr) reached.push_back(failure_->on_device());
   if (failure_) failure_->before_launch(stream);
-  stream.launch(
-      {kernel.native.get(), grid.grid, {arguments, failure_ ? 4U : 3U}, {reached.data(), reached.size()}});
+  stream.launch({kernel.native.get(),
+                 grid.grid,
+                 {arguments.data(), arguments.size()},
+                 {reached.data(), reached.size()}});
   if (failure_) failure_->after_launch(stream);
 }
 

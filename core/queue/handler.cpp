@@ -10,6 +10,7 @@ namespace sycl {
 
 using detail::access_request;
 using detail::command_group;
+using detail::device_variable;
 using detail::endpoint;
 using detail::fail;
 using sluice::graph::AccessMode;
@@ -54,6 +55,18 @@ endpoint rows_endpoint(const command_group& group, const void* pointer, std::siz
       *group.queue().context(), pointer,
       sluice::memory::Box{
           .row_bytes = extent.width * extent.element_bytes, .rows = extent.height, .row_pitch = pitch_bytes}};
+}
+
+endpoint variable_endpoint(const command_group& group, const device_variable& variable, std::size_t offset,
+                           std::size_t bytes) {
+  if (offset > variable.bytes || bytes > variable.bytes - offset)
+    fail(errc::invalid, "{} bytes from offset {} do not fit in a device_global of {}", bytes, offset,
+         variable.bytes);
+  const detail::device_impl& device = group.queue().device();
+  if (device.is_tbb())
+    return pointer_endpoint(group, static_cast<const std::byte*>(variable.address) + offset, bytes);
+  sluice::DeviceGlobals& variables = group.queue().context()->programs().device_globals();
+  return {sluice::backend::MemoryAddress{&variables.instance_of(variable, device.native()), offset}, bytes};
 }
 
 Requirement& on_device(command_group& group, const access_request& request) {
@@ -181,6 +194,18 @@ void handler::copy_rows(void* destination, std::size_t destination_pitch, const 
 void handler::fill_rows(void* destination, std::size_t pitch, const void* pattern,
                         const detail::rectangle& extent) {
   set_fill(*impl_, rows_endpoint(*impl_, destination, pitch, extent), pattern, extent.element_bytes);
+}
+
+void handler::copy_to_variable(const device_variable& variable, std::size_t offset, const void* source,
+                               std::size_t bytes) {
+  set_copy(*impl_, pointer_endpoint(*impl_, source, bytes),
+           variable_endpoint(*impl_, variable, offset, bytes), nullptr);
+}
+
+void handler::copy_from_variable(const device_variable& variable, std::size_t offset, void* destination,
+                                 std::size_t bytes) {
+  set_copy(*impl_, variable_endpoint(*impl_, variable, offset, bytes),
+           pointer_endpoint(*impl_, destination, bytes), nullptr);
 }
 
 void handler::copy_out(const access_request& source, void* destination, std::shared_ptr<const void> owner) {

@@ -53,6 +53,9 @@ endpoint::endpoint(const context_impl& context, const void* pointer, std::size_t
 endpoint::endpoint(const context_impl& context, const void* pointer, const Box& box)
     : base_(address_in(context, pointer, box.bounds().end)), box_(simplified(box)) {}
 
+endpoint::endpoint(native::MemoryAddress address, std::size_t bytes)
+    : base_(address), box_(Box::of({0, bytes})) {}
+
 endpoint::endpoint(const sluice::memory::Requirement& requirement)
     : base_(native::HostAddress{requirement.record->host_data()}),
       record_(requirement.record),
@@ -61,11 +64,14 @@ endpoint::endpoint(const sluice::memory::Requirement& requirement)
 
 bool endpoint::on_device() const {
   const auto* usm = std::get_if<native::UsmAddress>(&base_);
-  return allocation_ || (usm && usm->kind != native::UsmKind::host);
+  return allocation_ || std::holds_alternative<native::MemoryAddress>(base_) ||
+         (usm && usm->kind != native::UsmKind::host);
 }
 
 native::Address endpoint::at(std::size_t offset) const {
   if (allocation_) return native::MemoryAddress{allocation_->memory.get(), offset};
+  if (const auto* own = std::get_if<native::MemoryAddress>(&base_))
+    return native::MemoryAddress{own->memory, own->offset + offset};
   if (const auto* usm = std::get_if<native::UsmAddress>(&base_)) {
     return native::UsmAddress{usm->pointer + offset, usm->kind};
   }

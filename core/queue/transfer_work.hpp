@@ -11,6 +11,7 @@ class endpoint {
  public:
   endpoint(const context_impl& context, const void* pointer, std::size_t bytes);
   endpoint(const context_impl& context, const void* pointer, const sluice::memory::Box& box);
+  endpoint(sluice::backend::MemoryAddress address, std::size_t bytes);
   explicit endpoint(const sluice::memory::Requirement& requirement);
 
   const sluice::memory::Box& box() const { return box_; }

@@ -37,6 +37,61 @@ takes_a_compilers_options() {
   expect "$(refusal_of "$sluice" @loop.rsp)" 'includes itself'
 }
 
+takes_what_dpcpp_takes() {
+  cat >habits.cpp <<'END'
+#if !defined(SYCL_LANGUAGE_VERSION) || defined(__SYCL_COMPILER_VERSION) != defined(LIKE)
+#error the macros are wrong
+#endif
+#include <CL/sycl.hpp>
+#include <immintrin.h>
+#include <omp.h>
+#include <tbb/task_arena.h>
+namespace sycl = cl::sycl;
+static sycl::ext::oneapi::experimental::device_global<int> own;
+SYCL_EXTERNAL int others_and_id();
+int main() {
+  sycl::queue q;
+  const int seven = 7;
+  q.copy(&seven, own).wait();
+  q.parallel_for(sycl::nd_range<1>(2, 2), [](sycl::nd_item<1> item) [[intel::kernel_args_restrict]] {
+    if (item.get_local_id(0) == 1) printf("%s %5.1f%% %lld %zu|%d\n", own == 7 ? "text" : "no", 2.5F, -(1LL << 40), sizeof(int), others_and_id());
+  }).wait();
+  std::ostringstream() << std::setw(2) << omp_get_max_threads() << tbb::this_task_arena::max_concurrency();
+}
+END
+  cat >other.cpp <<'END'
+#include <sycl/sycl.hpp>
+static sycl::ext::oneapi::experimental::device_global<int> own{40};
+SYCL_EXTERNAL int others_and_id() { return own + sycl::khr::this_nd_item<1>().get_global_id(0); }
+END
+  "$sluice" -fsycl -fsycl-targets=spir64 -O1 -Werror -Wno-sycl-strict -qopenmp -xHost -qtbb --like-dpcpp -DLIKE \
+    habits.cpp other.cpp -lsycl
+  local device
+  for device in tbb ${ZE_ENABLE_ALT_DRIVERS+level_zero}; do
+    expect "$(ONEAPI_DEVICE_SELECTOR=$device:* ./a.out)" 'text   2.5% -1099511627776 4|41'
+  done
+  head -3 habits.cpp >macros.cpp
+  local mode
+  for mode in -c -fsyntax-only -E -M; do "$sluice" $mode macros.cpp >/dev/null; done
+  expect "$("$sluice" -E -v -x c++ /dev/null 2>&1)" /core/include
+}
+
+shows_build_tools_what_device_passes_read() {
+  command -v ccache >/dev/null || skip "ccache is not installed"
+  export CCACHE_DIR=$work/cache
+  printf '#include <sycl/range.hpp> // as in <sycl/sycl.hpp>\n#ifdef __SYCL_DEVICE_ONLY__\n#include "only.hpp"\n#endif\n' >a.cpp
+  misses_after() { SLUICE_TARGETS=$1 ccache "$sluice" -MMD -c a.cpp && ccache --print-stats | grep -w cache_miss | cut -f2; }
+  write_header() { echo "int value = $1;" >only.hpp; }
+  # Or it would distrust files that have just changed.
+  export CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime
+  write_header 1
+  [[ $(misses_after none; misses_after spir64; misses_after spir64) == $'1\n2\n2' ]] || fail "the targets are not seen"
+  expect "$(cat a.d)" only.hpp
+  expect "$("$sluice" -MM a.cpp)" only.hpp
+  write_header 2
+  [[ $(misses_after spir64) == 3 ]] || fail "a device pass's header is not seen"
+}
+
 # expect_at_marked_lines <file> <error|warning> <the compiler's output>
 expect_at_marked_lines() {
   local line marked=0

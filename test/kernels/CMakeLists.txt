@@ -1,6 +1,7 @@
 # One suite, from the same sources: built by the project's compiler for the TBB device, and by sluice-c++ for
 # every device.
-set(suite launch_test.cpp group_test.cpp reduction_test.cpp language_test.cpp math_test.cpp)
+set(suite launch_test.cpp group_test.cpp reduction_test.cpp language_test.cpp math_test.cpp
+  extension_test.cpp)
 
 sluice_add_test_program(host-kernel-test ${suite} host_test.cpp)
 target_link_libraries(host-kernel-test PRIVATE TBB::tbb)

@@ -107,6 +107,33 @@ TEST_F(Kernels, LaunchesThatLeaveTheWorkGroupsOpenGetTheRequiredOnes) {
   EXPECT_EQ(mismatches(data, 40, [](std::size_t i) { return (i < 15 ? 1 : 0) + (i < 37 ? 10 : 0); }), 0);
 }
 
+namespace syclex = sycl::ext::oneapi::experimental;
+
+struct InPairs {
+  int* count;
+  void operator()(sycl::nd_item<1> item) const { count[item.get_global_id(0)] += 1; }
+  auto get(syclex::properties_tag) const { return syclex::properties{syclex::work_group_size<2>}; }
+};
+
+TEST_F(Kernels, PropertiesBindAsAttributesDo) {
+  int* data = filled<int>(5);
+  EXPECT_EQ(error_of([&] { queue().parallel_for(sycl::nd_range<1>(4, 4), InPairs{data}); }), errc::nd_range);
+  queue().parallel_for(sycl::nd_range<1>(4, 2), InPairs{data});
+  const auto add = [=](sycl::nd_item<1> item, auto& sum) { sum += data[item.get_global_id(0)]; };
+  const auto launch = [&](auto properties) {
+    return error_of([&] {
+      queue().parallel_for(sycl::nd_range<1>(4, 4), properties, sycl::reduction(data + 4, sycl::plus<>()),
+                           add);
+    });
+  };
+  EXPECT_EQ(launch(syclex::properties{syclex::work_group_size<2>}), errc::nd_range);
+  EXPECT_EQ(launch(syclex::properties{syclex::work_group_size<4>}), errc::success);
+  EXPECT_EQ(
+      error_of([&] { queue().single_task(syclex::properties{syclex::device_has<aspect::custom>}, [] {}); }),
+      errc::kernel_not_supported);
+  EXPECT_EQ(fetch(data + 4), 4);
+}
+
 TEST_F(Kernels, HintsAreReportedAndBindNothing) {
   int* data = filled<int>(9);
   queue().parallel_for<class hinted>(

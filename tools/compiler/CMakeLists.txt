@@ -52,11 +52,13 @@ set_target_properties(sluice-c++ PROPERTIES EXPORT_NAME c++
   SLUICE_BUILT_FILE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/sluice-c++)
 install(TARGETS sluice-c++ EXPORT Sluice DESTINATION bin)
 
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} device-library/*.inc)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} device-library/*.inc include/*.h include/*/*.h)
 foreach(source ${sources})
   configure_file(${source} ${PROJECT_BINARY_DIR}/lib/sluice/${source} COPYONLY)
 endforeach()
-install(DIRECTORY device-library DESTINATION lib/sluice)
+# With --like-dpcpp, -lsycl finds this linker script.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/sluice/like-dpcpp/libsycl.so CONTENT "INPUT(-lsluice)\n")
+install(DIRECTORY device-library include ${PROJECT_BINARY_DIR}/lib/sluice/like-dpcpp DESTINATION lib/sluice)
 
 # Where sluice-c++ finds the headers while it is in the build tree.
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lib/sluice/include-folders CONTENT "$<JOIN:${include_folders},\n>\n")

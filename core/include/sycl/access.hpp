@@ -25,7 +25,15 @@ using mode = access_mode;
 using sycl::target;
 enum class placeholder { false_t, true_t };
 enum class fence_space { local_space, global_space, global_and_local };
-enum class address_space { global_space, local_space, constant_space, private_space, generic_space };
+enum class address_space {
+  global_space,
+  local_space,
+  constant_space,
+  private_space,
+  generic_space,
+  ext_intel_global_device_space,
+  ext_intel_global_host_space
+};
 enum class decorated { no, yes, legacy };
 }  // namespace access
 

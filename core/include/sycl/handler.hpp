@@ -10,6 +10,7 @@
 #include <sycl/accessor.hpp>
 #include <sycl/detail/kernel_dispatch.hpp>
 #include <sycl/event.hpp>
+#include <sycl/ext/oneapi/device_global/device_global.hpp>
 #include <sycl/image_sampler.hpp>
 #include <sycl/kernel_bundle.hpp>
 #include <sycl/local_accessor.hpp>
@@ -29,6 +30,8 @@ namespace detail {
 
 class command_group;
 class native_scope;
+
+using ext::oneapi::experimental::device_global;
 
 using replayable_graph =
     ext::oneapi::experimental::command_graph<ext::oneapi::experimental::graph_state::executable>;
@@ -127,6 +130,11 @@ class handler {
   void single_task(const Kernel& function) {
     detail::dispatch_single_task<Name>(*this, function);
   }
+  template <typename Name = unnamed, typename Properties, typename Kernel,
+            detail::if_properties<Properties> = 0>
+  void single_task(Properties, const Kernel& function) {
+    detail::dispatch_single_task<Name, Properties>(*this, function);
+  }
   void single_task(const kernel& object) { set_kernel_object(object, {}); }
 
   // `rest` is any reductions and a kernel function, or a kernel object. The dimensions are spelled out so
@@ -163,6 +171,17 @@ class handler {
   void parallel_for_work_group(range<Dimensions> groups, range<Dimensions> group_size,
                                const Kernel& function) {
     detail::dispatch_hierarchical<Name>(*this, groups, group_size, function);
+  }
+  template <typename Name = unnamed, typename Properties, typename Kernel, int Dimensions,
+            detail::if_properties<Properties> = 0>
+  void parallel_for_work_group(range<Dimensions> groups, Properties, const Kernel& function) {
+    detail::dispatch_hierarchical<Name, Properties>(*this, groups, function);
+  }
+  template <typename Name = unnamed, typename Properties, typename Kernel, int Dimensions,
+            detail::if_properties<Properties> = 0>
+  void parallel_for_work_group(range<Dimensions> groups, range<Dimensions> group_size, Properties,
+                               const Kernel& function) {
+    detail::dispatch_hierarchical<Name, Properties>(*this, groups, group_size, function);
   }
 
   template <typename Task>
@@ -219,6 +238,28 @@ class handler {
   void ext_oneapi_fill2d(void* destination, std::size_t pitch, const T& pattern, std::size_t width,
                          std::size_t height) {
     fill_rows(destination, pitch, __builtin_addressof(pattern), {width, height, sizeof(T)});
+  }
+
+  template <typename T, typename Properties>
+  void memcpy(detail::device_global<T, Properties>& destination, const void* source,
+              std::size_t bytes = sizeof(T), std::size_t offset = 0) {
+    copy_to_variable({&destination, sizeof(destination)}, offset, source, bytes);
+  }
+  template <typename T, typename Properties>
+  void memcpy(void* destination, const detail::device_global<T, Properties>& source,
+              std::size_t bytes = sizeof(T), std::size_t offset = 0) {
+    copy_from_variable({&source, sizeof(source)}, offset, destination, bytes);
+  }
+  template <typename T, typename Properties>
+  void copy(const std::remove_all_extents_t<T>* source, detail::device_global<T, Properties>& destination,
+            std::size_t count = sizeof(T) / sizeof(std::remove_all_extents_t<T>), std::size_t first = 0) {
+    memcpy(destination, source, count * sizeof(*source), first * sizeof(*source));
+  }
+  template <typename T, typename Properties>
+  void copy(const detail::device_global<T, Properties>& source,
+            std::remove_const_t<std::remove_all_extents_t<T>>* destination,
+            std::size_t count = sizeof(T) / sizeof(std::remove_all_extents_t<T>), std::size_t first = 0) {
+    memcpy(destination, source, count * sizeof(*destination), first * sizeof(*destination));
   }
 
   template <typename Source, typename T, detail::if_buffer_accessor<Source> = 0>
@@ -329,6 +370,10 @@ class handler {
   void copy_rows(void* destination, std::size_t destination_pitch, const void* source,
                  std::size_t source_pitch, const detail::rectangle& extent);
   void fill_rows(void* destination, std::size_t pitch, const void* pattern, const detail::rectangle& extent);
+  void copy_to_variable(const detail::device_variable& variable, std::size_t offset, const void* source,
+                        std::size_t bytes);
+  void copy_from_variable(const detail::device_variable& variable, std::size_t offset, void* destination,
+                          std::size_t bytes);
   void copy_out(const detail::access_request& source, void* destination, std::shared_ptr<const void> owner);
   void copy_in(const void* source, const detail::access_request& destination,
                std::shared_ptr<const void> owner);

@@ -37,8 +37,14 @@ constexpr addrspace space_of(target where) {
   return where == target::constant_buffer ? addrspace::constant_space : addrspace_global;
 }
 
+constexpr bool is_global(addrspace space) {
+  return space == addrspace_global || space == addrspace::ext_intel_global_device_space ||
+         space == addrspace::ext_intel_global_host_space;
+}
+
 constexpr bool encloses(addrspace outer, addrspace inner) {
-  return outer == inner || (outer == addrspace_generic && inner != addrspace::constant_space);
+  return outer == inner || (outer == addrspace_global && is_global(inner)) ||
+         (outer == addrspace_generic && inner != addrspace::constant_space);
 }
 
 }  // namespace detail
@@ -92,7 +98,7 @@ class multi_ptr {
 
   template <typename T, int Dimensions, access_mode Mode, access::placeholder IsPlaceholder,
             detail::require<converts_implicitly<std::conditional_t<Mode == access_mode::read, const T, T>,
-                                                addrspace_global>> = 0>
+                                                addrspace::ext_intel_global_device_space>> = 0>
   multi_ptr(const accessor<T, Dimensions, Mode, target::device, IsPlaceholder>& source)
       : address_(source.template get_multi_ptr<access::decorated::no>().get()) {}
   template <typename T, int Dimensions, detail::require<converts_implicitly<T, addrspace_local>> = 0>
@@ -164,7 +170,7 @@ multi_ptr(local_accessor<T, Dimensions>) -> multi_ptr<T, addrspace_local, access
 template <access::address_space Space, access::decorated DecorateAddress, typename ElementType>
 multi_ptr<ElementType, Space, DecorateAddress> address_space_cast(ElementType* pointer) noexcept {
 #if defined(__SLUICE_OFFLOAD__) && defined(__NVPTX__)
-  if (Space == addrspace_global && !__nvvm_isspacep_global(pointer)) return nullptr;
+  if (detail::is_global(Space) && !__nvvm_isspacep_global(pointer)) return nullptr;
   if (Space == addrspace_local && !__nvvm_isspacep_shared(pointer)) return nullptr;
   if (Space == addrspace_private && !__nvvm_isspacep_local(pointer)) return nullptr;
 #endif

@@ -179,6 +179,17 @@ class queue : public detail::shared_handle<queue, detail::queue_impl>,
       }
     });
   }
+  template <typename Name = unnamed, typename Properties, typename Kernel,
+            detail::if_properties<Properties> = 0>
+  event single_task(Properties properties, const Kernel& function, location where = location::current()) {
+    return single_task<Name>(events(), properties, function, where);
+  }
+  template <typename Name = unnamed, typename Properties, typename Kernel,
+            detail::if_properties<Properties> = 0>
+  event single_task(events after, Properties properties, const Kernel& function,
+                    location where = location::current()) {
+    return shortcut(after, where, [&](handler& h) { h.single_task<Name>(properties, function); });
+  }
 
 #define SLUICE_PARALLEL_FOR(Range)                                                                          \
   template <typename Name = unnamed, typename... Rest>                                                      \
@@ -245,6 +256,32 @@ class queue : public detail::shared_handle<queue, detail::queue_impl>,
                           std::size_t height, events after = {}, location where = location::current()) {
     return shortcut(after, where,
                     [&](handler& h) { h.ext_oneapi_fill2d(destination, pitch, pattern, width, height); });
+  }
+
+  template <typename T, typename Properties>
+  event memcpy(detail::device_global<T, Properties>& destination, const void* source,
+               std::size_t bytes = sizeof(T), std::size_t offset = 0, events after = {},
+               location where = location::current()) {
+    return shortcut(after, where, [&](handler& h) { h.memcpy(destination, source, bytes, offset); });
+  }
+  template <typename T, typename Properties>
+  event memcpy(void* destination, const detail::device_global<T, Properties>& source,
+               std::size_t bytes = sizeof(T), std::size_t offset = 0, events after = {},
+               location where = location::current()) {
+    return shortcut(after, where, [&](handler& h) { h.memcpy(destination, source, bytes, offset); });
+  }
+  template <typename T, typename Properties>
+  event copy(const std::remove_all_extents_t<T>* source, detail::device_global<T, Properties>& destination,
+             std::size_t count = sizeof(T) / sizeof(std::remove_all_extents_t<T>), std::size_t first = 0,
+             events after = {}, location where = location::current()) {
+    return shortcut(after, where, [&](handler& h) { h.copy(source, destination, count, first); });
+  }
+  template <typename T, typename Properties>
+  event copy(const detail::device_global<T, Properties>& source,
+             std::remove_const_t<std::remove_all_extents_t<T>>* destination,
+             std::size_t count = sizeof(T) / sizeof(std::remove_all_extents_t<T>), std::size_t first = 0,
+             events after = {}, location where = location::current()) {
+    return shortcut(after, where, [&](handler& h) { h.copy(source, destination, count, first); });
   }
 
   /// One side at least is a placeholder accessor.

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include <sycl/access.hpp>
+#include <sycl/detail/collectives.hpp>
 #include <sycl/detail/work_item.hpp>
 #include <sycl/item.hpp>
 
@@ -28,6 +30,27 @@ class sub_group {
   std::uint32_t get_group_linear_range() const noexcept { return place_.groups; }
   std::uint32_t get_local_linear_range() const noexcept { return place_.size; }
   bool leader() const noexcept { return place_.lane == 0; }
+
+  // The functions that sub-groups had while they were an extension.
+  void barrier(access::fence_space = access::fence_space::global_and_local) const {
+    detail::sub_group_barrier(place_, fence_scope);
+  }
+  template <typename T>
+  T shuffle(T x, id<1> source) const {
+    return detail::broadcast(place_, x, source[0] < place_.size ? source[0] : place_.lane);
+  }
+  template <typename T>
+  T shuffle_down(T x, std::uint32_t delta) const {
+    return shuffle(x, place_.lane + delta);
+  }
+  template <typename T>
+  T shuffle_up(T x, std::uint32_t delta) const {
+    return shuffle(x, place_.lane - delta);
+  }
+  template <typename T>
+  T shuffle_xor(T x, id<1> mask) const {
+    return shuffle(x, place_.lane ^ mask[0]);
+  }
 
   friend bool operator==(const sub_group& a, const sub_group& b) noexcept {
     return a.place_.group == b.place_.group && a.place_.size == b.place_.size;

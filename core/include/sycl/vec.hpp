@@ -33,8 +33,8 @@ struct elem {
 /// Trivial, like a scalar: `vec v;` leaves the elements uninitialized and `vec v{};` zeroes them.
 template <typename DataT, int NumElements>
 class vec : public detail::operators::vec_interface<vec<DataT, NumElements>, DataT, NumElements> {
-  static_assert(detail::is_number<DataT> || std::is_same_v<DataT, std::byte>,
-                "the elements of a vec are arithmetic, half or std::byte");
+  static_assert(detail::is_vec_element<DataT>,
+                "the elements of a vec are arithmetic, half, bfloat16 or std::byte");
 
   static constexpr int stored = NumElements == 3 ? 4 : NumElements;
   static constexpr std::size_t alignment = sizeof(DataT) * stored < 64 ? sizeof(DataT) * stored : 64;

@@ -5,10 +5,6 @@
 
 #include <sycl/core.hpp>
 
-#define SYCL_BACKEND_OPENCL 1
-#define SYCL_EXT_ONEAPI_BACKEND_LEVEL_ZERO 4
-#define SYCL_EXT_ONEAPI_BACKEND_CUDA 1
-#define SYCL_EXT_ONEAPI_ENQUEUE_NATIVE_COMMAND 1
 // This one promises the types of Khronos's draft CUDA backend specification.
 #ifdef SYCL_EXT_ONEAPI_BACKEND_CUDA_EXPERIMENTAL
 #define SYCL_BACKEND_CUDA 1

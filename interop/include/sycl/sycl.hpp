@@ -6,8 +6,14 @@
 
 // Programs written for other implementations use these without including them.
 #include <algorithm>
+#include <atomic>
+#include <bitset>
 #include <cassert>
 #include <cfloat>
 #include <climits>
 #include <cstring>
+#include <fstream>
+#include <iomanip>
 #include <iostream>
+#include <numeric>
+#include <sstream>

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <sstream>
 
 namespace sluice::compiler {
@@ -19,7 +20,22 @@ constexpr std::string_view takes_next_word =
 /// What builds for other implementations pass, and what means nothing here.
 constexpr std::string_view ignored =
     "-fsycl -fsycl-* -fno-sycl-* -sycl-std=* -Xsycl-target-* -Xs* -ftarget-* -fno-target-* -fp-model=* "
-    "--offload-new-driver --offload-compress";
+    "--offload-new-driver --offload-compress -Wsycl-* -Wno-sycl-* -qopt-* -qno-opt-*";
+
+/// clang's word for an option of Intel's compiler; any other word as it is.
+std::string for_clang(const std::string& word) {
+  static const std::map<std::string, std::string> words{{"-qopenmp", "-fopenmp"},
+                                                        {"-fiopenmp", "-fopenmp"},
+                                                        {"-qopenmp-simd", "-fopenmp-simd"},
+                                                        {"-fiopenmp-simd", "-fopenmp-simd"},
+                                                        {"-xHost", "-march=native"},
+                                                        {"-xhost", "-march=native"},
+                                                        {"-xHOST", "-march=native"},
+                                                        {"-xCORE-AVX2", "-march=x86-64-v3"},
+                                                        {"-xCORE-AVX512", "-march=x86-64-v4"}};
+  const auto found = words.find(word);
+  return found == words.end() ? word : found->second;
+}
 
 Arguments split_response(std::string_view text) {
   Arguments words;
@@ -92,7 +108,7 @@ CommandLine::CommandLine(const Arguments& given) {
   expand_into(words, given, 0);
   std::string language;
   for (std::size_t i = 0; i < words.size(); ++i) {
-    const std::string& word = words[i];
+    const std::string word = for_clang(words[i]);
     if (!word.starts_with('-') || word == "-") {
       using enum Argument::Role;
       arguments.push_back({is_cxx_source(word, language) ? cxx_source : other_input, {word}, language});
@@ -115,6 +131,11 @@ CommandLine::CommandLine(const Arguments& given) {
       targets = parse_targets(after_equals, cuda_architecture);
     } else if (word == "-fno-sycl") {
       targets.emplace();
+      is_sycl = false;
+    } else if (word == "--like-dpcpp") {
+      is_like_dpcpp = true;
+    } else if (matches(word, "-qtbb -tbb")) {
+      links_tbb = true;
     } else if (matches(last, "--cuda-gpu-arch=* --offload-arch=*")) {
       if (after_equals.starts_with("sm_")) cuda_architecture = after_equals;
     } else if (word.starts_with("--cuda-path=")) {

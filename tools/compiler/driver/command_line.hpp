@@ -40,6 +40,9 @@ struct CommandLine {
   std::optional<std::set<TargetId>> targets;
   std::string cuda_architecture = "sm_70";
   std::optional<std::string> cuda_path;
+  bool is_sycl = true;
+  bool is_like_dpcpp = false;
+  bool links_tbb = false;
 };
 
 /// A list as `-fsycl-targets=` takes it. A target that names a GPU also sets `cuda_architecture`.

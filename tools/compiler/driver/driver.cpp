@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "tools/compiler/driver/device_conditionals.hpp"
+#include "tools/compiler/driver/included_files.hpp"
 #include "tools/compiler/driver/source_rewriting.hpp"
 
 namespace sluice::compiler {
@@ -59,23 +60,12 @@ Arguments without_preprocessing(const Arguments& options) {
   return kept + Arguments{"-undef"};
 }
 
-/// clang writes a backslash before each backslash and quote of a header's name.
-std::string unescaped(std::string_view name) {
-  std::string plain;
-  for (std::size_t i = 0; i < name.size(); ++i)
-    plain += name[i] == '\\' && i + 1 < name.size() ? name[++i] : name[i];
-  return plain;
-}
-
-/// Whether the text of any header passes the test. `list` has a header's name on each line.
+/// Whether the text of any header passes the test, but for those of the C++ library and of SYCL.
 bool any_header(const fs::path& list, bool (*test)(std::string_view text)) {
-  std::set<std::string> seen;
-  std::istringstream lines(read_file(list));
-  for (std::string header; std::getline(lines, header);) {
-    if (header.find("/include/c++/") != std::string::npos || !seen.insert(header).second) continue;
-    if (test(read_file(unescaped(header)))) return true;
-  }
-  return false;
+  return std::ranges::any_of(read_listing(list), [&](const std::string& header) {
+    return header.find("/include/c++/") == std::string::npos &&
+           header.find("/include/sycl/") == std::string::npos && test(read_file(header));
+  });
 }
 
 std::string first_error(const std::string& log) {
@@ -126,7 +116,14 @@ void Driver::call(const std::string& program, const Arguments& arguments) {
 }
 
 Arguments Driver::sycl_options() const {
-  return toolchain_.include_options + Arguments{"-Wno-unused-command-line-argument", "-pthread"};
+  Arguments options = toolchain_.include_options + Arguments{"-Wno-unused-command-line-argument", "-pthread"};
+  if (command_.is_sycl)
+    options.insert(options.end(), {"-DSYCL_LANGUAGE_VERSION=202012L", "-D__SYCL_UNNAMED_LAMBDA__"});
+  if (command_.is_like_dpcpp) {
+    options.insert(options.end(), {"-imacros", toolchain_.own_file("include/like-dpcpp.h"),
+                                   "-L" + toolchain_.own_file("like-dpcpp")});
+  }
+  return options;
 }
 
 void Driver::compile(Argument source, const Arguments& output_options) {
@@ -134,36 +131,78 @@ void Driver::compile(Argument source, const Arguments& output_options) {
   // Options that a project chose for its own compiler.
   if (linker_)
     options.insert(options.end(), {"-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"});
-  if (source.role == Argument::Role::cxx_source && command_.goal != Goal::text &&
-      !targets_.chosen().empty()) {
+  const bool is_cxx = source.role == Argument::Role::cxx_source;
+  if (is_cxx && command_.goal == Goal::text) return write_text(source, options);
+  if (is_cxx && !targets_.chosen().empty()) {
     if (source.words[0] == "-") {
       source.words[0] = temporary_.file(".cpp");
       write_file(source.words[0], read_file("/dev/stdin"));
       options.insert(options.end(), {"-iquote", "."});
     }
-    if (uses_sycl(source)) {
-      options.push_back(toolchain_.plugin_option());
-      std::map<TargetId, fs::path> kernel_lists;
-      for (const TargetId id : targets_.chosen()) {
-        kernel_lists[id] = temporary_.file(".kernels");
-        options.push_back("-fplugin-arg-sluice-match=" + kernel_lists[id].string());
-      }
-      DeviceCode code = for_each_target(targets_.chosen(), [&](Target& target) {
-        return target.compile(device_ir(source, target, kernel_lists.at(target.id())));
-      });
-      dump(code.images, source.words[0]);
-      options.insert(options.end(), {"-Xclang", "-fsycl-is-host"});
-      const std::vector<fs::path> host_code = take_host_code(code.images);
-      for (const fs::path& bitcode : host_code)
-        options.insert(options.end(),
-                       {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", bitcode, "-DSLUICE_HOST_CODE"});
-      if (!host_code.empty() || !code.images.empty() || !code.attributes.empty()) {
-        const std::uint64_t id = sycl::detail::hash_bytes(encode_code(code, 0));
-        options.push_back("-DSLUICE_DEVICE_CODE=" + string_literal(encode_code(code, id)));
-      }
-    }
+    if (uses_sycl(source)) options = std::move(options) + compile_device_code(source);
   }
   call(toolchain_.clang, options + source.spelled());
+}
+
+Arguments Driver::plugin_options(const Argument& source) const {
+  const std::uint64_t unit =
+      sycl::detail::hash_bytes(fs::absolute(source.words[0]).string() + quote(command_.options.words()));
+  return {toolchain_.plugin_option(), fmt::format("-fplugin-arg-sluice-unit=unit{:x}", unit)};
+}
+
+Arguments Driver::compile_device_code(const Argument& source) {
+  Arguments options = plugin_options(source) + Arguments{"-Xclang", "-fsycl-is-host"};
+  std::map<TargetId, PassLists> lists;
+  for (const TargetId id : targets_.chosen()) {
+    lists[id] = {temporary_.file(".kernels"), temporary_.file(".headers")};
+    options.push_back("-fplugin-arg-sluice-match=" + lists[id].kernels.string());
+  }
+  DeviceCode code = for_each_target(targets_.chosen(), [&](Target& target) {
+    return target.compile(device_ir(source, target, lists.at(target.id())));
+  });
+  dump(code.images, source.words[0]);
+
+  IncludedFiles headers;
+  for (const auto& [id, each] : lists) headers.merge(read_listing(each.headers));
+  options = std::move(options) + dependency_options(headers, command_.options);
+  const std::vector<fs::path> host_code = take_host_code(code.images);
+  for (const fs::path& bitcode : host_code)
+    options.insert(options.end(),
+                   {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", bitcode, "-DSLUICE_HOST_CODE"});
+  if (!host_code.empty() || !code.images.empty() || !code.attributes.empty()) {
+    const std::uint64_t id = sycl::detail::hash_bytes(encode_code(code, 0));
+    options.push_back("-DSLUICE_DEVICE_CODE=" + string_literal(encode_code(code, id)));
+  }
+  return options;
+}
+
+void Driver::write_text(const Argument& source, const Arguments& options) {
+  if (command_.has("-fsyntax-only"))
+    return call(toolchain_.clang, options + plugin_options(source) + source.spelled());
+  if (command_.has("-### -dM -P") || !uses_sycl(source))
+    return call(toolchain_.clang, options + source.spelled());
+
+  // A compiler cache takes this text for all that the object depends on.
+  std::string trailer = command_.targets ? "" : line_marker(toolchain_.own_file("include/targets-vary.h"));
+  const fs::path list = temporary_.file(".headers");
+  for (const TargetId id : targets_.chosen()) {
+    const fs::path text = temporary_.file(".ii");
+    // An error will show when the file is compiled.
+    const bool succeeded = compiler::run(
+        device_options(targets_[id]) + listing_options(list) + source.spelled() + Arguments{"-E", "-o", text},
+        temporary_.file(".log"));
+    trailer += line_marker(fmt::format("<{} pass {:x}>", targets_[id].name(),
+                                       sycl::detail::hash_bytes(succeeded ? read_file(text) : "")));
+  }
+  const IncludedFiles headers = read_listing(list);
+  call(toolchain_.clang, options + dependency_options(headers, command_.options) + source.spelled());
+  if (command_.has("-M -MM")) return;
+  for (const std::string& header : headers) trailer += line_marker(header);
+  if (command_.output.value_or("-") == "-") {
+    fmt::print("{}", trailer);
+  } else if (fs::is_regular_file(*command_.output)) {
+    write_file(*command_.output, read_file(*command_.output) + trailer);
+  }
 }
 
 std::vector<fs::path> Driver::take_host_code(Images& images) {
@@ -187,21 +226,26 @@ bool Driver::uses_sycl(const Argument& source) {
          read_file(headers).find("sycl/detail/kernel_launch.hpp") != std::string::npos;
 }
 
-std::string Driver::device_ir(const Argument& source, const Target& target, const fs::path& kernel_list) {
-  Arguments options =
-      target.device_pass() + sycl_options() +
-      Arguments{toolchain_.plugin_option(), "-fplugin-arg-sluice-write=" + kernel_list.string()};
+Arguments Driver::device_options(const Target& target) const {
+  Arguments options = target.device_pass() + sycl_options();
+  if (command_.has("-fopenmp -fopenmp=*"))
+    options.insert(options.end(), {"-isystem", toolchain_.own_file("include/device-pass")});
   // After clang's name and before the user's options, which may overrule them.
   const Arguments lenient = lenient_options();
   options.insert(options.begin() + 1, lenient.begin(), lenient.end());
+  return options;
+}
 
-  DevicePass pass = run_device_pass(source, options);
+std::string Driver::device_ir(const Argument& source, const Target& target, const PassLists& lists) {
+  const Arguments options = device_options(target) + plugin_options(source) +
+                            Arguments{"-fplugin-arg-sluice-write=" + lists.kernels.string()};
+  DevicePass pass = run_device_pass(source, options, lists.headers);
   if (target.id() == TargetId::tbb && (!pass.ir || knows_only_ptx_and_spirv(read_file(source.words[0])) ||
-                                       any_header(pass.headers, knows_only_ptx_and_spirv))) {
+                                       any_header(lists.headers, knows_only_ptx_and_spirv))) {
     // The host's branches are right for this device too.
     const std::string reason = pass.ir ? "has branches for PTX and SPIR-V alone"
                                        : "does not compile for it: " + first_error(read_file(pass.log));
-    pass = run_device_pass(source, options + Arguments{"-U__SYCL_DEVICE_ONLY__"});
+    pass = run_device_pass(source, options + Arguments{"-U__SYCL_DEVICE_ONLY__"}, lists.headers);
     if (pass.ir && asks_for_remarks(command_.options)) {
       fmt::print(stderr,
                  "{}: remark: the TBB device runs the host's branches, because the device-only code {} "
@@ -214,15 +258,15 @@ std::string Driver::device_ir(const Argument& source, const Target& target, cons
   throw Failure("");
 }
 
-Driver::DevicePass Driver::run_device_pass(const Argument& source, const Arguments& options) {
+Driver::DevicePass Driver::run_device_pass(const Argument& source, const Arguments& options,
+                                           const fs::path& headers) {
   // As text: a vtable brings host code along, for which clang writes bitcode that cannot be read back.
   const fs::path ir = temporary_.file(".ll");
   const Arguments output{"-S", "-emit-llvm", "-o", ir};
-  DevicePass failed{std::nullopt, temporary_.file(".log"), temporary_.file(".list")};
-  const auto succeeded = [&] { return DevicePass{read_file(ir), failed.log, failed.headers}; };
+  DevicePass failed{std::nullopt, temporary_.file(".log")};
+  const auto succeeded = [&] { return DevicePass{read_file(ir), failed.log}; };
   const fs::path& log = failed.log;
-  const Arguments listing{"-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file",
-                          "-Xclang", failed.headers};
+  const Arguments listing = listing_options(headers);
 
   // Most files need no rewriting, and take one run of clang, which also tells what they include.
   bool compiled = false;
@@ -230,7 +274,7 @@ Driver::DevicePass Driver::run_device_pass(const Argument& source, const Argumen
                                quote(source_options(command_.options).words()))) {
     compiled = compiler::run(options + listing + source.spelled() + output, log);
     if (!compiled && read_file(log).find("SYCL_EXTERNAL") == std::string::npos) return failed;
-    if (compiled && !any_header(failed.headers, mentions_sycl_attribute)) return succeeded();
+    if (compiled && !any_header(headers, mentions_sycl_attribute)) return succeeded();
   }
 
   // Not named .ii, for which clang would make no device pass.
@@ -311,6 +355,7 @@ void Driver::link() {
   if (command_.output) arguments.insert(arguments.end(), {"-o", output});
 
   const bool is_final = !command_.has("-r");
+  if (command_.links_tbb) arguments.emplace_back("-ltbb");
   Arguments runtime;
   if (is_final && !linker_ && !command_.has("-static -static-pie")) {
     runtime = {"-L" + toolchain_.libraries.string(),

@@ -23,20 +23,29 @@ class Driver {
     /// Absent if the source does not compile.
     std::optional<std::string> ir;
     std::filesystem::path log;
-    /// Has the name of an included file on each line.
+  };
+  /// Where a device pass lists what it has seen.
+  struct PassLists {
+    std::filesystem::path kernels;
     std::filesystem::path headers;
   };
 
   /// Runs clang or the linker, with a response file if the arguments are many.
   void call(const std::string& program, const Arguments& arguments);
   Arguments sycl_options() const;
+  Arguments plugin_options(const Argument& source) const;
+  Arguments device_options(const Target& target) const;
 
   void compile(Argument source, const Arguments& output_options);
   bool uses_sycl(const Argument& source);
-  /// The source as LLVM's IR for the target. The plugin lists the kernels that it saw in `kernel_list`.
-  std::string device_ir(const Argument& source, const Target& target,
-                        const std::filesystem::path& kernel_list);
-  DevicePass run_device_pass(const Argument& source, const Arguments& options);
+  /// For -E, -M and -fsyntax-only.
+  void write_text(const Argument& source, const Arguments& options);
+  /// Returns the options that hand the result to the host pass.
+  Arguments compile_device_code(const Argument& source);
+  /// The source as LLVM's IR for the target.
+  std::string device_ir(const Argument& source, const Target& target, const PassLists& lists);
+  DevicePass run_device_pass(const Argument& source, const Arguments& options,
+                             const std::filesystem::path& headers);
   /// Does the work for every target at once, each in a process of its own.
   DeviceCode for_each_target(const std::set<TargetId>& targets,
                              const std::function<DeviceCode(Target&)>& work);

@@ -17,9 +17,10 @@ Compiles and links SYCL programs for every device. It takes clang's options (cla
   --offload-arch=sm_<n> The oldest NVIDIA GPU to run on (sm_70).
   --cuda-path=FOLDER    The CUDA toolkit.
   -Rpass=sluice         Say how each kernel was compiled for the TBB device.
+  --like-dpcpp          Supply what build systems look for in DPC++: its version macros, and -lsycl.
   --instead-of COMPILER As the first option: stand in for a project's compiler, which still does the linking.
 
-DPC++'s other -fsycl options are accepted and have no effect.
+DPC++'s other -fsycl options are accepted and have no effect. -qopenmp, -fiopenmp, -xHost and -qtbb work as there.
 )";
 
 }  // namespace

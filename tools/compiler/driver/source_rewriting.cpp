@@ -101,11 +101,15 @@ std::vector<std::string> annotations_for(const Tokens& tokens, std::size_t open)
   const std::string_view common_scope = tokens[open + 2] == "using" ? tokens[open + 3] : "";
   for (std::size_t i = open + 2; i < tokens.partner(open + 1); i = std::max(i, tokens.partner(i)) + 1) {
     const auto known = std::ranges::find(sycl_attributes, tokens[i], &SyclAttribute::name);
-    if (known == sycl_attributes.end() || tokens[i + 1] != "(") continue;
+    if (known == sycl_attributes.end()) continue;
+    const bool has_arguments = known->kind != AttributeKind::restriction;
+    if (has_arguments && tokens[i + 1] != "(") continue;
     const std::string_view scope = tokens[i - 1] == "::" ? tokens[i - 2] : common_scope;
-    if (scope != "sycl" && (scope != "intel" || known->kind != AttributeKind::sub_group_size)) continue;
-    annotations.push_back(
-        fmt::format("annotate(\"sycl::{}\", {}({}))", known->name, known->evaluator, tokens.inside(i + 1)));
+    if (scope != "sycl" &&
+        (scope != "intel" || (has_arguments && known->kind != AttributeKind::sub_group_size)))
+      continue;
+    annotations.push_back(fmt::format("annotate(\"sycl::{}\", {}({}))", known->name, known->evaluator,
+                                      has_arguments ? tokens.inside(i + 1) : ""));
   }
   return annotations;
 }

@@ -12,7 +12,8 @@ struct Toolchain {
   Toolchain();
 
   /// Loads the plugin that identifies kernels, which every pass over a SYCL source needs.
-  std::string plugin_option() const { return "-fplugin=" + (libraries / "sluice/clang-plugin.so").string(); }
+  std::string plugin_option() const { return "-fplugin=" + own_file("clang-plugin.so"); }
+  std::string own_file(std::string_view name) const { return libraries / "sluice" / name; }
 
   std::filesystem::path clang;
   /// The folder that holds the runtime library.

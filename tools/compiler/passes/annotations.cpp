@@ -12,6 +12,7 @@
 #include <sycl/detail/aspect_name.hpp>
 
 #include "tools/compiler/passes/kernel_analysis.hpp"
+#include "tools/compiler/passes/restriction.hpp"
 #include "tools/compiler/passes/sycl_attributes.hpp"
 #include "tools/compiler/support/failure.hpp"
 #include "tools/compiler/support/options.hpp"
@@ -89,7 +90,7 @@ std::set<const llvm::Function*> reached_from(const llvm::Function* root, Predica
 }
 
 /// Takes one of the attributes of the function that the user gave as the kernel.
-void take_own(const Annotation& annotation, AnnotatedKernel& kernel) {
+void take_own(const Annotation& annotation, llvm::Function& entry_point, AnnotatedKernel& kernel) {
   const auto set = [&]<typename T>(T& field, T value) {
     if (field != T() && field != value) {
       fmt::print(stderr, "{}: error: the kernel has the attribute {} twice, with different arguments\n",
@@ -107,6 +108,7 @@ void take_own(const Annotation& annotation, AnnotatedKernel& kernel) {
       return set(attributes.work_group_size_hint, numbers_in(argument));
     case AttributeKind::sub_group_size: return set(attributes.sub_group_size, numbers_in(argument)[0]);
     case AttributeKind::aspects: return set(kernel.listed_aspects, std::optional(numbers_in(argument)[0]));
+    case AttributeKind::restriction: return entry_point.addFnAttr(restriction_attribute);
     case AttributeKind::vector_type_hint: {
       constexpr std::string_view lead_in = "typeinfo name for ";
       const std::string type = demangle(string_at(argument));
@@ -121,14 +123,14 @@ AnnotatedKernels read_annotations(const llvm::Module& module, const Functions& e
   AnnotatedKernels kernels;
   const Annotations annotations = annotations_in(module);
   if (annotations.empty()) return kernels;
-  for (const llvm::Function* kernel : entry_points) {
+  for (llvm::Function* kernel : entry_points) {
     // Only Sluice's own functions lie between an entry point and the user's kernel.
     const auto outermost = reached_from(kernel, is_sluices);
     for (const llvm::Function* function : reached_from(kernel, [](const llvm::Function*) { return true; })) {
       const auto found = annotations.find(function);
       if (found == annotations.end()) continue;
       for (const Annotation& annotation : found->second) {
-        if (outermost.contains(function)) take_own(annotation, kernels[kernel->getName().str()]);
+        if (outermost.contains(function)) take_own(annotation, *kernel, kernels[kernel->getName().str()]);
         if (annotation.attribute->kind == AttributeKind::aspects)
           kernels[kernel->getName().str()].attributes.aspects |= numbers_in(annotation.argument)[0];
       }

@@ -23,7 +23,7 @@ struct AnnotatedKernel {
 using AnnotatedKernels = std::map<std::string, AnnotatedKernel>;
 
 /// Those of the entry points that have attributes, in a module that no pass has changed. Prints errors at the
-/// user's lines and throws, if attributes contradict each other.
+/// user's lines and throws, if attributes contradict each other. Marks those that restrict their arguments.
 AnnotatedKernels read_annotations(const llvm::Module& module, const Functions& entry_points);
 
 /// Warns of each optional feature among `features` that the kernel's `device_has` leaves out.

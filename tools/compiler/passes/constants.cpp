@@ -97,7 +97,7 @@ class Flattener {
   explicit Flattener(llvm::Module& module) : module_(module) {
     std::vector<llvm::GlobalVariable*> variables;
     for (llvm::GlobalVariable& variable : module.globals()) {
-      if (variable.hasInitializer() && variable.getAddressSpace() != local_address_space)
+      if (variable.hasInitializer() && variable.getAddressSpace() <= global_address_space)
         variables.push_back(&variable);
     }
     waiting_.insert(variables.begin(), variables.end());

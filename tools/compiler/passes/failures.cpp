@@ -15,7 +15,6 @@ namespace sluice::compiler {
 namespace {
 
 constexpr const char* message_attribute = "sluice-message";
-constexpr unsigned global_address_space = 1;
 
 /// Nothing unless the call is a failure.
 std::optional<std::string> message_of(const llvm::CallInst& call) {
@@ -53,25 +52,6 @@ bool meets_other_work_items(const llvm::Instruction& instruction) {
   const llvm::StringRef callee = callee_name(instruction);
   return callee.contains("__spirv_ControlBarrier") || callee.contains("__spirv_SubgroupShuffle") ||
          callee.starts_with("llvm.nvvm.bar") || callee.starts_with("llvm.nvvm.shfl");
-}
-
-llvm::Function& with_last_parameter(llvm::Function& kernel, llvm::Type* type) {
-  llvm::SmallVector<llvm::Type*> parameters(kernel.getFunctionType()->params());
-  parameters.push_back(type);
-  llvm::Function* longer =
-      llvm::Function::Create(llvm::FunctionType::get(kernel.getReturnType(), parameters, false),
-                             kernel.getLinkage(), "", kernel.getParent());
-  longer->copyAttributesFrom(&kernel);
-  longer->copyMetadata(&kernel, 0);
-  longer->takeName(&kernel);
-  longer->splice(longer->begin(), &kernel);
-  for (llvm::Argument& parameter : kernel.args())
-    parameter.replaceAllUsesWith(longer->getArg(parameter.getArgNo()));
-  kernel.eraseFromParent();
-  // The optimizer has listed what the kernel may touch and whether it returns.
-  longer->removeFnAttr(llvm::Attribute::Memory);
-  longer->removeFnAttr(llvm::Attribute::NoReturn);
-  return *longer;
 }
 
 }  // namespace

@@ -117,6 +117,25 @@ Untranslatable untranslatable(const llvm::Value& value) {
   return Untranslatable("there is no translation of '" + llvm::StringRef(text).trim().str() + "'");
 }
 
+llvm::Function& with_last_parameter(llvm::Function& kernel, llvm::Type* type) {
+  llvm::SmallVector<llvm::Type*> parameters(kernel.getFunctionType()->params());
+  parameters.push_back(type);
+  llvm::Function* longer =
+      llvm::Function::Create(llvm::FunctionType::get(kernel.getReturnType(), parameters, false),
+                             kernel.getLinkage(), "", kernel.getParent());
+  longer->copyAttributesFrom(&kernel);
+  longer->copyMetadata(&kernel, 0);
+  longer->takeName(&kernel);
+  longer->splice(longer->begin(), &kernel);
+  for (llvm::Argument& parameter : kernel.args())
+    parameter.replaceAllUsesWith(longer->getArg(parameter.getArgNo()));
+  kernel.eraseFromParent();
+  // The optimizer has listed what the kernel may touch and whether it returns.
+  longer->removeFnAttr(llvm::Attribute::Memory);
+  longer->removeFnAttr(llvm::Attribute::NoReturn);
+  return *longer;
+}
+
 void replace_instruction(llvm::Instruction& instruction, llvm::Value* replacement) {
   instruction.replaceAllUsesWith(replacement);
   instruction.eraseFromParent();

@@ -20,6 +20,7 @@ namespace sluice::compiler {
 
 using Functions = std::vector<llvm::Function*>;
 
+inline constexpr unsigned global_address_space = 1;
 /// The memory of a work-group, in SPIR-V and in PTX.
 inline constexpr unsigned local_address_space = 3;
 
@@ -48,6 +49,9 @@ llvm::CallInst* call_function(llvm::IRBuilderBase& at, llvm::StringRef name, llv
                               llvm::ArrayRef<llvm::Value*> arguments, llvm::CallingConv::ID convention);
 /// The error for IR that a target has no translation of.
 Untranslatable untranslatable(const llvm::Value& value);
+
+/// A function that takes the place of the kernel, which is erased.
+llvm::Function& with_last_parameter(llvm::Function& kernel, llvm::Type* type);
 
 void replace_instruction(llvm::Instruction& instruction, llvm::Value* replacement);
 

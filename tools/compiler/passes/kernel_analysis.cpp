@@ -8,6 +8,8 @@
 #include <sycl/detail/device_code.hpp>
 
 #include "tools/compiler/passes/failures.hpp"
+#include "tools/compiler/passes/work_item_queries.hpp"
+#include "tools/compiler/support/variable_tags.hpp"
 
 namespace sluice::compiler {
 namespace {
@@ -68,6 +70,7 @@ class Analyzer {
       return;
     }
     const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&constant);
+    if (variable != nullptr && is_device_global(*variable)) return;
     if (variable != nullptr && variable->getAddressSpace() != local_address_space &&
         (!variable->isConstant() || variable->isDeclaration())) {
       return reject(
@@ -154,7 +157,7 @@ bool is_device_builtin(std::string_view symbol) {
   const std::string name = demangle(symbol);
   return (name.starts_with("llvm.") && !name.starts_with("llvm.x86.")) || name.starts_with("__spirv_") ||
          name == "__sluice_local_memory" || name == failure_mark || name == "__nvvm_reflect" ||
-         is_inside_libdevice(name);
+         name == work_item_entry || name == "printf" || name == "vprintf" || is_inside_libdevice(name);
 }
 
 bool is_inside_libdevice(std::string_view symbol) {

@@ -6,6 +6,7 @@
 
 #include "tools/compiler/passes/kernel_analysis.hpp"
 #include "tools/compiler/passes/pipeline.hpp"
+#include "tools/compiler/support/variable_tags.hpp"
 
 namespace sluice::compiler {
 
@@ -17,7 +18,9 @@ void keep_only(llvm::Module& module, const Functions& roots) {
     if (global.isDeclaration()) continue;
     if (auto* object = llvm::dyn_cast<llvm::GlobalObject>(&global)) object->setComdat(nullptr);
     global.setVisibility(llvm::GlobalValue::DefaultVisibility);
-    global.setLinkage(llvm::GlobalValue::InternalLinkage);
+    // Functions from other files must find the same variable.
+    const bool is_shared = is_group_variable(global) && !global.hasLocalLinkage();
+    global.setLinkage(is_shared ? llvm::GlobalValue::LinkOnceODRLinkage : llvm::GlobalValue::InternalLinkage);
   }
   for (llvm::Function* root : roots) root->setLinkage(llvm::GlobalValue::ExternalLinkage);
   run_passes(module, "globaldce");

@@ -10,28 +10,40 @@
 
 #include "tools/compiler/plugin/captures.hpp"
 #include "tools/compiler/plugin/identity.hpp"
+#include "tools/compiler/plugin/namespace_alias.hpp"
+#include "tools/compiler/plugin/variables.hpp"
 
 namespace sluice::compiler {
 namespace {
 
-/// Files that have a hash and a family on each line, one line for each kernel that a device pass saw.
-struct KernelLists {
+/// The files have a hash and a family on each line, one line for each kernel that a device pass saw.
+struct PluginArguments {
   /// From the argument `write=FILE`, in a device pass.
   std::string to_write;
   /// From the arguments `match=FILE`, in the host pass.
   std::vector<std::string> to_match;
+  /// From the argument `unit=NAME`: the same in every pass over a file, and different for other files.
+  std::string unit;
 };
 
 class KernelConsumer final : public clang::SemaConsumer {
  public:
-  KernelConsumer(clang::DiagnosticsEngine& diagnostics, KernelLists lists)
-      : diagnostics_(diagnostics), lists_(std::move(lists)) {}
+  KernelConsumer(clang::DiagnosticsEngine& diagnostics, PluginArguments arguments)
+      : diagnostics_(diagnostics), arguments_(std::move(arguments)) {}
 
   void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl* declaration : group) adjust(*declaration);
+    return true;
+  }
+  void HandleInlineFunctionDefinition(clang::FunctionDecl* function) override { adjust(*function); }
+  void HandleCXXStaticMemberVarInstantiation(clang::VarDecl* variable) override { adjust(*variable); }
 
   /// Fills in kernel_identity<...>::hash, before anything can have read it.
   void HandleTagDeclDefinition(clang::TagDecl* tag) override {
     const auto* owner = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(tag);
+    has_variables_ |= owner != nullptr && is_variable_class(*owner);
     if (owner == nullptr || owner->getName() != "kernel_identity" ||
         owner->getSpecializedTemplate()->getQualifiedNameAsString() != "sycl::detail::kernel_identity") {
       return;
@@ -51,16 +63,20 @@ class KernelConsumer final : public clang::SemaConsumer {
 
   void HandleTranslationUnit(clang::ASTContext&) override {
     if (diagnostics_.hasErrorOccurred()) return;
-    if (!lists_.to_write.empty()) return write_list();
+    if (!arguments_.to_write.empty()) return write_list();
     warn_of_captures(*sema_, kernels_);
-    for (const std::string& list : lists_.to_match) match(list);
+    for (const std::string& list : arguments_.to_match) match(list);
   }
 
  private:
+  void adjust(clang::Decl& declaration) const {
+    if (has_variables_) adjust_variables(declaration, arguments_.unit);
+  }
+
   void write_list() {
-    std::ofstream list(lists_.to_write);
+    std::ofstream list(arguments_.to_write);
     for (const Identity& identity : identities_) list << identity.hash << ' ' << identity.family << '\n';
-    if (!list.flush()) report({}, clang::DiagnosticsEngine::Error, "cannot write " + lists_.to_write);
+    if (!list.flush()) report({}, clang::DiagnosticsEngine::Error, "cannot write " + arguments_.to_write);
   }
 
   void match(const std::string& file) {
@@ -95,8 +111,9 @@ class KernelConsumer final : public clang::SemaConsumer {
   }
 
   clang::DiagnosticsEngine& diagnostics_;
-  KernelLists lists_;
+  PluginArguments arguments_;
   clang::Sema* sema_ = nullptr;
+  bool has_variables_ = false;
   Identities taken_;
   std::vector<Kernel> kernels_;
   /// One for each of the kernels.
@@ -110,9 +127,11 @@ class KernelAction final : public clang::PluginASTAction {
   bool ParseArgs(const clang::CompilerInstance&, const std::vector<std::string>& arguments) override {
     for (llvm::StringRef argument : arguments) {
       if (argument.consume_front("write=")) {
-        lists_.to_write = argument;
+        arguments_.to_write = argument;
       } else if (argument.consume_front("match=")) {
-        lists_.to_match.emplace_back(argument);
+        arguments_.to_match.emplace_back(argument);
+      } else if (argument.consume_front("unit=")) {
+        arguments_.unit = argument;
       }
     }
     return true;
@@ -120,10 +139,12 @@ class KernelAction final : public clang::PluginASTAction {
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef) override {
-    return std::make_unique<KernelConsumer>(compiler.getDiagnostics(), lists_);
+    accept_sycl_alias(compiler.getPreprocessor());
+    register_device_globals(compiler.getCodeGenOpts());
+    return std::make_unique<KernelConsumer>(compiler.getDiagnostics(), arguments_);
   }
 
-  KernelLists lists_;
+  PluginArguments arguments_;
 };
 
 const clang::FrontendPluginRegistry::Add<KernelAction> registration("sluice", "identifies SYCL kernels");

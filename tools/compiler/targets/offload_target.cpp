@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "tools/compiler/passes/annotations.hpp"
+#include "tools/compiler/passes/device_variables.hpp"
 #include "tools/compiler/passes/failures.hpp"
 #include "tools/compiler/passes/function_tables.hpp"
 #include "tools/compiler/passes/kernel_analysis.hpp"
@@ -20,11 +21,23 @@
 #include "tools/compiler/passes/linkage.hpp"
 #include "tools/compiler/passes/long_double.hpp"
 #include "tools/compiler/passes/pipeline.hpp"
+#include "tools/compiler/passes/restriction.hpp"
+#include "tools/compiler/passes/work_item_queries.hpp"
 
 namespace sluice::compiler {
 
 using sycl::detail::code_image;
 using sycl::detail::image_stage;
+
+namespace {
+
+bool apply_restriction(llvm::Function& kernel) {
+  if (!kernel.hasFnAttribute(restriction_attribute)) return false;
+  restrict_captured_pointers(kernel, *kernel.getArg(0));
+  return true;
+}
+
+}  // namespace
 
 OffloadTarget::OffloadTarget(const Compilation& compilation, Description description)
     : compilation_(compilation), description_(std::move(description)) {}
@@ -107,6 +120,7 @@ Images OffloadTarget::finish(llvm::Module& module, Externals externals, const An
 
   std::map<std::pair<image_stage, Needs>, std::vector<std::string>> groups;
   std::set<std::string> errors;
+  Images images;
   for (llvm::Function* kernel : kernels_of(module)) {
     const std::string symbol = kernel->getName().str();
     KernelAnalysis analysis = analyze(*kernel);
@@ -115,6 +129,12 @@ Images OffloadTarget::finish(llvm::Module& module, Externals externals, const An
     errors.merge(analysis.errors);
     const image_stage stage =
         analysis.unresolved.empty() ? image_stage::ready : image_stage::unlinked_kernels;
+    if (stage == image_stage::ready) {
+      KernelWithGlobals longer = pass_device_globals(*kernel);
+      kernel = &longer.kernel;
+      if (!longer.symbols.empty())
+        images.push_back({id(), image_stage::device_globals, 0, {symbol}, std::move(longer.symbols)});
+    }
     Needs needs{.features = analysis.features,
                 .has_large_arguments = argument_bytes(*kernel) > ordinary_argument_bytes};
     if (const auto found = annotated.find(symbol); found != annotated.end()) {
@@ -128,7 +148,6 @@ Images OffloadTarget::finish(llvm::Module& module, Externals externals, const An
   for (const std::string& error : errors) fmt::print(stderr, "{}\n", error);
   if (!errors.empty()) throw Failure("");
 
-  Images images;
   for (const auto& [group, kernels] : groups) {
     code_image image{id(), group.first, group.second.features, kernels, {}};
     if (image.stage == image_stage::ready) {
@@ -153,12 +172,23 @@ void OffloadTarget::simplify(llvm::Module& module) const {
   const auto changes_any = [&](bool (*rewrite)(llvm::Function&)) {
     return llvm::count_if(kernels_of(module), [&](llvm::Function* kernel) { return rewrite(*kernel); }) != 0;
   };
+  // Most modules ask nothing, and are spared a pass.
+  if (asks_of_its_kernel(module)) {
+    keep_only(module, kernels_of(module));
+    mark_for_inlining(module, kernels_of(module));
+    run_passes(module, "function(sroa),always-inline,globaldce", machine_.get());
+  }
+  answer_kernel_queries(module);
+  move_group_variables_to_local_memory(module);
   optimize(module);
+  // A kernel's last call of another file may have gone.
+  answer_kernel_queries(module);
   // Each round resolves the tables inside the functions of the last. Recursion through a table never ends.
   constexpr int deepest_nesting = 4;
   for (int depth = 0; depth < deepest_nesting && changes_any(resolve_function_tables); ++depth)
     optimize(module);
   if (changes_any(narrow_long_double)) optimize(module);
+  if (changes_any(apply_restriction)) optimize(module);
 }
 
 void OffloadTarget::add_libraries(llvm::Module& module) {
@@ -196,6 +226,9 @@ void OffloadTarget::emit(const llvm::Module& module, code_image image, Images& i
   const std::filesystem::path log = compilation_.temporary.file(".log");
   const auto write_image = [&] {
     const auto part = extract(module, image.kernels);
+    for (llvm::GlobalVariable& variable : part->globals()) {
+      if (variable.hasLinkOnceLinkage()) variable.setLinkage(llvm::GlobalValue::InternalLinkage);
+    }
     std::string text;
     for (const std::string& message : report_failures(*part)) text += message + '\0';
     write_file(messages, text);

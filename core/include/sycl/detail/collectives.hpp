@@ -51,6 +51,20 @@ scan_result<T> scan(const sub_group_place& place, T value, const Operation& oper
           detail::broadcast(place, value, place.size - 1)};
 }
 
+/// A bit for each lane in which `predicate` holds.
+inline std::uint64_t ballot(const sub_group_place& place, bool predicate) {
+#if defined(__SLUICE_OFFLOAD__) && defined(__NVPTX__)
+  return __nvvm_vote_ballot_sync(lane_mask(place), predicate);
+#else
+#if defined(__SLUICE_OFFLOAD__)
+  using bits = std::uint64_t;
+#else
+  using bits = std::uint32_t;
+#endif
+  return detail::scan(place, bits{predicate} << place.lane, [](bits a, bits b) { return a | b; }).total;
+#endif
+}
+
 #if !defined(__SLUICE_OFFLOAD__) && !defined(__SLUICE_VECTOR_CODE__)
 
 // The work-items of a group take their turns in order, so one barrier is enough.

@@ -60,7 +60,9 @@ To convert(From value) {
     return detail::convert<To, Mode>(static_cast<unsigned char>(value));
   } else if constexpr (std::is_same_v<To, std::byte>) {
     return std::byte{detail::convert<unsigned char, Mode>(value)};
-  } else if constexpr (is_floating<To>) {
+  } else if constexpr (!is_number<From>) {
+    return detail::convert<To, Mode>(static_cast<float>(value));  // A bfloat16.
+  } else if constexpr (!std::is_integral_v<To>) {
     return round_to_floating<To, Mode>(value);
   } else if constexpr (is_floating<From>) {
     return static_cast<To>(round_to_integer<Mode, math::widened_t<From>>(value));

@@ -22,6 +22,9 @@ enum class image_stage : std::uint64_t {
   /// address of a 32-bit word, in which a work-item that fails stores its message's number, counting from
   /// one. It precedes the kernels' own image.
   failure_messages,
+  /// The null-terminated symbols of the device_global variables that one kernel uses. It takes the address of
+  /// each as an argument, before that for failures. It precedes the kernel's own image.
+  device_globals,
 };
 
 /// Optional features that an image needs of a device.

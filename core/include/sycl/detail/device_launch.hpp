@@ -9,6 +9,7 @@
 #include <sycl/detail/collectives.hpp>
 #include <sycl/detail/index_walk.hpp>
 #include <sycl/detail/kernel_closure.hpp>
+#include <sycl/detail/this_work_item.hpp>
 #include <sycl/detail/work_item.hpp>
 
 /// The entry points of kernels in sluice-c++'s device passes. core/kernel/device_grid.cpp lays out the
@@ -202,7 +203,7 @@ struct device_body<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
           index_factory::make<group<dimensions>>(at.group, at.groups, at.local, at.local_size, &synchronized);
       // An empty range gets one work-item, which initializes the reduction variables.
       if (sizeof...(sums) == 0 || global.size() != 0) {
-        call_kernel(kernel, index_factory::make<Position>(g, at.global, offset), sums.reducer()...);
+        call_kernel(kernel, entered(index_factory::make<Position>(g, at.global, offset)), sums.reducer()...);
       }
       if constexpr (sizeof...(sums) != 0) finish_reductions(place_of(g), at.groups.size(), launch, sums...);
     } else {

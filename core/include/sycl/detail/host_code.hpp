@@ -25,6 +25,8 @@ struct host_code_traits {
   std::uint32_t needs_small_ids = 0;
   /// For vector code: not zero if a work-group could wait for another.
   std::uint32_t watches_other_groups = 0;
+  /// What its variables of work-group scope take. They lie just below the local accessors.
+  std::uint32_t group_variable_bytes = 0;
 };
 
 /// One variant of a kernel.

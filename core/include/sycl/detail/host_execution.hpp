@@ -63,6 +63,27 @@ void* work_group_frames(std::size_t bytes, std::size_t alignment);
 /// The same for as long as a work-item runs, and different for all others that have begun and not ended.
 const void* running_work_item() noexcept;
 
+/// Once one has been made, the runtime runs the work-items of nd_range kernels one call at a time.
+struct work_item_tracking {
+  work_item_tracking() noexcept;
+};
+
+struct tracked_work_item {
+  /// Null outside an nd_range kernel.
+  const launch_shape* shape;
+  std::size_t group;
+  std::size_t item;
+  std::size_t group_size;
+  bool* synchronized;
+};
+/// Needs a work_item_tracking, unless the kernel comes from a device pass.
+tracked_work_item get_tracked_work_item() noexcept;
+
+/// Memory that lasts until the work-group ends.
+void* allocate_for_work_group(std::size_t group, std::size_t bytes, std::size_t alignment);
+/// The running work-group's instance of a static variable.
+void* work_group_variable(const void* variable, std::size_t bytes, std::size_t alignment);
+
 /// Memory that the work-items of a group share from one barrier until just after the next.
 struct collective_slot {
   void* bytes;

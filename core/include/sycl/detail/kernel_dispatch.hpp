@@ -98,7 +98,8 @@ template <typename Name, kernel_form Form, typename Position, typename Handler, 
           typename... Reductions>
 void set_kernel(Handler& handler, const launch_shape& shape, const Kernel& kernel,
                 const Reductions&... reductions) {
-  using name = std::conditional_t<std::is_same_v<Name, unnamed_kernel>, Kernel, Name>;
+  using name =
+      std::conditional_t<std::is_same_v<Name, unnamed_kernel>, typename users_function<Kernel>::type, Name>;
   if constexpr (accepts<Kernel, Position, typename Reductions::reducer_type...>()) {
     using closure = kernel_closure<Form, Position, Kernel, Reductions...>;
     handler.ext_sluice_set_kernel(kernel_record<name, closure>::get(), closure{{{reductions}...}, kernel},
@@ -142,31 +143,38 @@ void set_parallel_kernel(Handler& handler, const launch_shape& shape, const Kern
 }
 
 /// `arguments` point to the reductions, which `Index` counts, and then to the kernel.
-template <typename Name, kernel_form Form, int Dimensions, typename Handler, typename Arguments,
-          std::size_t... Index>
+template <typename Name, kernel_form Form, int Dimensions, typename Properties, typename Handler,
+          typename Arguments, std::size_t... Index>
 void set_last_as_kernel(Handler& handler, const launch_shape& shape, const Arguments& arguments,
                         std::index_sequence<Index...>) {
-  set_parallel_kernel<Name, Form, Dimensions>(handler, shape, *slot_at<sizeof...(Index)>(arguments),
-                                              *slot_at<Index>(arguments)...);
+  set_parallel_kernel<Name, Form, Dimensions>(
+      handler, shape, add_properties<Properties>(*slot_at<sizeof...(Index)>(arguments)),
+      *slot_at<Index>(arguments)...);
 }
 
-template <typename Name, kernel_form Form, int Dimensions, typename Handler, typename... Rest>
-void dispatch_parallel(Handler& handler, const launch_shape& shape, const Rest&... rest) {
-  if constexpr (sizeof...(Rest) == 1) {
-    set_parallel_kernel<Name, Form, Dimensions>(handler, shape, rest...);
+template <typename Name, kernel_form Form, int Dimensions, typename Properties = no_properties,
+          typename Handler, typename First, typename... Rest>
+void dispatch_parallel(Handler& handler, const launch_shape& shape, const First& first, const Rest&... rest) {
+  if constexpr (ext::oneapi::experimental::is_property_list_v<First>) {
+    dispatch_parallel<Name, Form, Dimensions, First>(handler, shape, rest...);
+  } else if constexpr (sizeof...(Rest) == 0) {
+    set_parallel_kernel<Name, Form, Dimensions>(handler, shape, add_properties<Properties>(first));
   } else {
-    set_last_as_kernel<Name, Form, Dimensions>(handler, shape,
-                                               pack<const Rest*...>{{__builtin_addressof(rest)}...},
-                                               std::make_index_sequence<sizeof...(Rest) - 1>());
+    set_last_as_kernel<Name, Form, Dimensions, Properties>(
+        handler, shape,
+        pack<const First*, const Rest*...>{{__builtin_addressof(first)}, {__builtin_addressof(rest)}...},
+        std::index_sequence_for<Rest...>());
   }
 }
 
-template <typename Name = unnamed_kernel, typename Handler, typename Kernel>
+template <typename Name = unnamed_kernel, typename Properties = no_properties, typename Handler,
+          typename Kernel>
 void dispatch_single_task(Handler& handler, const Kernel& kernel) {
-  set_kernel<Name, kernel_form::single_task, void>(handler, launch_shape(), kernel);
+  set_kernel<Name, kernel_form::single_task, void>(handler, launch_shape(),
+                                                   add_properties<Properties>(kernel));
 }
 
-/// `rest` is any reductions, then the kernel.
+/// `rest` is properties or none, then any reductions, then the kernel.
 template <typename Name = unnamed_kernel, typename Handler, int Dimensions, typename... Rest>
 void dispatch_range(Handler& handler, range<Dimensions> extent, id<Dimensions> offset, const Rest&... rest) {
   dispatch_parallel<Name, kernel_form::range, Dimensions>(handler, make_shape(extent, {}, offset), rest...);
@@ -178,18 +186,21 @@ void dispatch_nd_range(Handler& handler, nd_range<Dimensions> extent, const Rest
       handler, make_shape(extent.get_global_range(), extent.get_local_range(), extent.get_offset()), rest...);
 }
 
-template <typename Name = unnamed_kernel, typename Handler, int Dimensions, typename Kernel>
+template <typename Name = unnamed_kernel, typename Properties = no_properties, typename Handler,
+          int Dimensions, typename Kernel>
 void dispatch_hierarchical(Handler& handler, range<Dimensions> groups, range<Dimensions> group_size,
                            const Kernel& kernel) {
   set_kernel<Name, kernel_form::hierarchical, group<Dimensions>>(
-      handler, make_shape(groups * group_size, group_size, {}), kernel);
+      handler, make_shape(groups * group_size, group_size, {}), add_properties<Properties>(kernel));
 }
 
-template <typename Name = unnamed_kernel, typename Handler, int Dimensions, typename Kernel>
+template <typename Name = unnamed_kernel, typename Properties = no_properties, typename Handler,
+          int Dimensions, typename Kernel>
 void dispatch_hierarchical(Handler& handler, range<Dimensions> groups, const Kernel& kernel) {
   launch_shape shape = make_shape(groups, range<Dimensions>::filled(1), {});
   shape.local_is_open = true;
-  set_kernel<Name, kernel_form::hierarchical, group<Dimensions>>(handler, shape, kernel);
+  set_kernel<Name, kernel_form::hierarchical, group<Dimensions>>(handler, shape,
+                                                                 add_properties<Properties>(kernel));
 }
 
 }  // namespace sycl::detail

@@ -80,6 +80,9 @@ class device_kernel_registration {
 /// Called by the object that sluice-c++'s link step adds, for kernels that call SYCL_EXTERNAL functions.
 void register_linked_code(const char* unit, std::size_t bytes);
 
+/// Called for each device_global by the object that defines it. `initial` is null if it starts as zeros.
+void register_device_global(const char* symbol, const void* variable, std::size_t bytes, const void* initial);
+
 /// The argument that every kernel gets on a device, after its closure. Extents are in SYCL's order.
 struct device_launch {
   std::size_t global[3];

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <sycl/detail/kernel_closure.hpp>
+#include <sycl/detail/with_properties.hpp>
 
 namespace sycl::detail {
 
@@ -27,6 +28,8 @@ struct users_function {
 };
 template <typename Kernel>
 struct users_function<with_kernel_handler<Kernel>> : users_function<Kernel> {};
+template <typename Kernel, typename Given>
+struct users_function<with_properties<Kernel, Given>> : users_function<Kernel> {};
 
 /// The `__builtin_sycl_unique_stable_name` of this type is the kernel's symbol on every device.
 template <typename Name, typename Closure>

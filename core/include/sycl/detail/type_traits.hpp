@@ -55,6 +55,9 @@ inline constexpr bool is_floating = std::is_floating_point_v<T> || std::is_same_
 template <typename T>
 inline constexpr bool is_number = std::is_arithmetic_v<T> || std::is_same_v<T, half>;
 
+template <typename T>
+inline constexpr bool is_vec_element = is_number<T> || std::is_same_v<T, std::byte>;
+
 /// What a scalar, vec, swizzle or marray is made of. `rebind` is the value type of the same shape.
 template <typename T>
 struct shape {

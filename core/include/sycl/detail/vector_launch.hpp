@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <sycl/detail/host_launch.hpp>
+#include <sycl/detail/this_work_item.hpp>
 #include <sycl/detail/vector_builtins.hpp>
 #include <sycl/reducer.hpp>
 
@@ -135,7 +136,8 @@ struct vector_launch<kernel_closure<Form, Position, Kernel, Reductions...>, std:
                 index_factory::make<work_group>(group_id, groups, on_axes<index>(__sluice_local_id),
                                                 on_axes<extent>(__sluice_local_size), &synchronized);
             call_kernel(own,
-                        index_factory::make<Position>(g, on_axes<index>(__sluice_global_id) - offset, offset),
+                        entered(index_factory::make<Position>(g, on_axes<index>(__sluice_global_id) - offset,
+                                                              offset)),
                         typename vector_accumulator<Reductions>::item_sum(sums).reducer()...);
           });
         }

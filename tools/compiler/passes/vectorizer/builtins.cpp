@@ -66,6 +66,13 @@ Value* create_all_lanes(IRBuilderBase& builder, Value* condition) {
   return builder.CreateCall(all_lanes, condition);
 }
 
+Value* create_local_memory(IRBuilderBase& builder) {
+  FunctionCallee base =
+      builder.GetInsertBlock()->getModule()->getOrInsertFunction("__sluice_local_memory", builder.getPtrTy());
+  cast<Function>(base.getCallee())->setDoesNotAccessMemory();
+  return builder.CreateCall(base);
+}
+
 Value* load_local_memory(IRBuilderBase& builder) {
   // sycl::detail::host_local_memory, in <sycl/detail/host_execution.hpp>.
   GlobalVariable* const base = builder.GetInsertBlock()->getModule()->getOrInsertGlobal(

@@ -43,6 +43,8 @@ bool runs_in_turn(const llvm::Function& function);
 /// may be false even then.
 llvm::Value* create_all_lanes(llvm::IRBuilderBase& builder, llvm::Value* condition);
 
+/// A call of the builtin.
+llvm::Value* create_local_memory(llvm::IRBuilderBase& builder);
 /// Where the runtime has put the local memory of this thread's work-groups.
 llvm::Value* load_local_memory(llvm::IRBuilderBase& builder);
 

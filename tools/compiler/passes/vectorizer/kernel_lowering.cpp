@@ -7,6 +7,7 @@
 
 #include "tools/compiler/passes/kernel_analysis.hpp"
 #include "tools/compiler/passes/pipeline.hpp"
+#include "tools/compiler/passes/restriction.hpp"
 #include "tools/compiler/passes/vectorizer/builtins.hpp"
 #include "tools/compiler/passes/vectorizer/guards.hpp"
 #include "tools/compiler/passes/vectorizer/private_memory.hpp"
@@ -14,6 +15,7 @@
 #include "tools/compiler/passes/vectorizer/vectorize.hpp"
 #include "tools/compiler/passes/vectorizer/waiting.hpp"
 #include "tools/compiler/passes/vectorizer/work_group_loops.hpp"
+#include "tools/compiler/passes/work_item_queries.hpp"
 
 namespace sluice::compiler::vectorizer {
 
@@ -68,6 +70,7 @@ void prepare_kernels(Module& module, const Functions& entry_points) {
     function.addFnAttr(runs_in_turn(function) ? Attribute::NoInline : Attribute::AlwaysInline);
   }
   run_passes(module, "inferattrs,function(lower-expect,sroa,early-cse,simplifycfg),always-inline,globaldce");
+  answer_kernel_queries(module);
   for (Function& function : module) {
     const std::optional<Builtin> builtin = builtin_of(function);
     if (builtin && builtin != Builtin::barrier && builtin != Builtin::sub_group_barrier &&
@@ -96,6 +99,8 @@ KernelLowering::KernelLowering(Function& entry_point, std::optional<unsigned> su
       for (const Builtin builtin : {Builtin::sub_group_size, Builtin::lanes})
         define_builtin(builtin, work_item, *sub_group_size);
     }
+    if (entry_point.hasFnAttribute(restriction_attribute))
+      restrict_captured_pointers(work_item, *WorkItem::parameters_of(work_item).kernel);
     keep_loops_with_barriers(work_item);
     run_passes(work_item, before_vectors);
     watches_other_groups_ |=

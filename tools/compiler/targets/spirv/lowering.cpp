@@ -10,6 +10,7 @@
 #include "tools/compiler/targets/spirv/block_moves.hpp"
 #include "tools/compiler/targets/spirv/composites.hpp"
 #include "tools/compiler/targets/spirv/integer_widths.hpp"
+#include "tools/compiler/targets/spirv/printing.hpp"
 
 namespace sluice::compiler {
 namespace {
@@ -104,6 +105,7 @@ void remove_what_spirv_lacks(llvm::Function& kernel) {
 
 void lower_for_spirv(llvm::Module& module, llvm::TargetMachine* machine) {
   run_passes(module, "function(lower-switch,expand-reductions,scalarizer)", machine);
+  for (llvm::Function* kernel : kernels_of(module)) lower_printf(*kernel);
   flatten_constants(module);
   for (llvm::Function* kernel : kernels_of(module)) {
     lower_atomics(*kernel);

@@ -16,7 +16,8 @@ class SpirvTarget final : public OffloadTarget {
  public:
   explicit SpirvTarget(const Compilation& compilation)
       : OffloadTarget(compilation, {.triple = "spirv64-unknown-unknown",
-                                    .clang_options = {},
+                                    // LLVM would turn some calls into those of puts and putchar.
+                                    .clang_options = {"-fno-builtin-printf"},
                                     .machine_triple = "spirv64-unknown-unknown",
                                     .processor = "",
                                     // The closed form of a loop needs an integer wider than its counter.

@@ -9,6 +9,7 @@
 #include "tools/compiler/passes/kernel_analysis.hpp"
 #include "tools/compiler/passes/vectorizer/builtins.hpp"
 #include "tools/compiler/support/options.hpp"
+#include "tools/compiler/support/variable_tags.hpp"
 
 namespace sluice::compiler {
 namespace {
@@ -59,7 +60,8 @@ std::optional<std::string> objection_to(const llvm::Instruction& instruction, Wo
   for (std::size_t i = 0; i != used.size(); ++i) {
     const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(used[i]);
     // The host pass has a copy of its own. Variables without a name of the user's are a sanitizer's.
-    if (variable != nullptr && !variable->isConstant() && variable->hasInternalLinkage())
+    if (variable != nullptr && !variable->isConstant() && variable->hasInternalLinkage() &&
+        !is_group_variable(*variable))
       return fmt::format("it uses the static variable '{}'", demangle(variable->getName()));
     if (!llvm::isa<llvm::Function>(used[i])) add_constants_of(*used[i], used);
   }

@@ -9,6 +9,7 @@
 #include "tools/compiler/passes/kernel_analysis.hpp"
 #include "tools/compiler/passes/vectorizer/builtins.hpp"
 #include "tools/compiler/passes/vectorizer/kernel_lowering.hpp"
+#include "tools/compiler/targets/tbb/group_variables.hpp"
 #include "tools/compiler/targets/tbb/x86.hpp"
 
 namespace sluice::compiler {
@@ -51,6 +52,7 @@ struct Kernel {
   std::string location;
   /// Absent if it never asks for its sub-group.
   std::optional<unsigned> sub_group_size;
+  std::uint32_t group_variable_bytes = 0;
 };
 
 /// For profilers and debuggers.
@@ -88,10 +90,10 @@ std::optional<Obstacle> add_vector_variants(const Kernel& kernel, CompiledKernel
     const unsigned shortest_row = is_general || kernel.sub_group_size ? 0
                                   : unit == units.front()             ? variant.lanes / 2 + 1
                                                                       : std::min(variant.lanes, 3U);
-    compiled.rows.push_back(
-        {kernel.symbol,
-         &variant.function,
-         {unit->bits(), variant.lanes, shortest_row, !is_general, lowering.watches_other_groups()}});
+    compiled.rows.push_back({kernel.symbol,
+                             &variant.function,
+                             {unit->bits(), variant.lanes, shortest_row, !is_general,
+                              lowering.watches_other_groups(), kernel.group_variable_bytes}});
     if (variant.lanes > 1) widths.push_back(fmt::format("{} with {}", variant.lanes, unit->name()));
   }
   const std::string as_vectors = fmt::format("as vector code, in lanes of {}", fmt::join(widths, ", "));
@@ -133,7 +135,11 @@ CompiledKernels make_kernel_variants(llvm::Module& module, const Functions& entr
     entry_point->setCallingConv(llvm::CallingConv::C);
     kernels.emplace_back(*entry_point);
   }
-  if (work_items == WorkItems::in_vectors) vectorizer::prepare_kernels(module, entry_points);
+  if (work_items == WorkItems::in_vectors) {
+    vectorizer::prepare_kernels(module, entry_points);
+    auto bytes = place_group_variables(module, entry_points);
+    for (Kernel& kernel : kernels) kernel.group_variable_bytes = bytes[&kernel.entry_point];
+  }
 
   CompiledKernels compiled;
   for (const Kernel& kernel : kernels) {

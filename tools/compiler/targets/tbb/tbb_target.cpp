@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/TargetParser/Host.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "tools/compiler/passes/annotations.hpp"
@@ -10,6 +11,7 @@
 #include "tools/compiler/passes/linkage.hpp"
 #include "tools/compiler/passes/pipeline.hpp"
 #include "tools/compiler/passes/vectorizer/kernel_lowering.hpp"
+#include "tools/compiler/support/variable_tags.hpp"
 #include "tools/compiler/targets/tbb/kernel_variants.hpp"
 
 namespace sluice::compiler {
@@ -74,7 +76,9 @@ class TbbTarget final : public Target {
                         compilation_.options.only("-Wp,*").without("-Wp,-M*").words() + for_the_host.words() +
                         // A function with a branch for each other device may lack one for this.
                         Arguments{"-Wno-everything", "-Werror=return-type", "-fno-math-errno"};
-    if (!is_debugged()) command.emplace_back("-gline-tables-only");
+    // A device pass takes the mangled name of __bf16, which <immintrin.h> uses, from the host's target.
+    command.insert(command.end(), {"-Xclang", "-aux-triple", "-Xclang", llvm::sys::getProcessTriple()});
+    if (!is_debugged()) command.insert(command.end(), {"-gline-tables-only", "-fdebug-compilation-dir=."});
     if (takes_vectors()) command.emplace_back("-D__SLUICE_VECTOR_CODE__");
     return command;
   }
@@ -82,6 +86,11 @@ class TbbTarget final : public Target {
   DeviceCode compile(std::string_view ir) override {
     const auto module = parse_device_pass(ir);
     throw_failures(*module, sycl::detail::fail_work_item_symbol);
+    // The plugin has made their symbols unique, and joins them with those of the host pass.
+    for (llvm::GlobalVariable& variable : module->globals()) {
+      if (is_device_global(variable) && variable.hasLocalLinkage())
+        variable.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
+    }
     DeviceCode code;
     for (const auto& [symbol, kernel] : read_annotations(*module, kernels_of(*module))) {
       code.attributes[symbol][id()] = kernel.attributes;

@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <vector>
 
-#include <sycl/ext/oneapi/experimental/kernel_compiler.hpp>
+#include <sycl/ext/oneapi/properties/properties.hpp>
 #include <sycl/queue.hpp>
 
 // sycl_ext_oneapi_enqueue_functions.

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <sycl/ext/oneapi/properties/properties.hpp>
 #include <sycl/kernel_bundle.hpp>
 
 /// Device kernels from source or binary, as in the extension sycl_ext_oneapi_kernel_compiler.
@@ -14,7 +15,7 @@ namespace sycl::ext::oneapi::experimental {
 /// No device compiles `sycl`; it is here so that programs can ask.
 enum class source_language : int { opencl, spirv, sycl, cuda, ptx };
 
-struct include_files {
+struct include_files : sycl::detail::key_of_property {
   include_files() = default;
   include_files(const std::string& name, const std::string& content) { add(name, content); }
   /// errc::invalid if there is a file of that name already.
@@ -23,7 +24,7 @@ struct include_files {
   std::vector<std::pair<std::string, std::string>> record;
 };
 
-struct build_options {
+struct build_options : sycl::detail::key_of_property {
   build_options() = default;
   build_options(const std::string& option) : opts{option} {}
   build_options(const std::vector<std::string>& options) : opts(options) {}
@@ -33,7 +34,7 @@ struct build_options {
 };
 
 /// Receives the compiler's log of a build that succeeds.
-struct save_log {
+struct save_log : sycl::detail::key_of_property {
   save_log(std::string* to) : log(to) {}
 
   std::string* log;
@@ -42,23 +43,6 @@ struct save_log {
 using include_files_key = include_files;
 using build_options_key = build_options;
 using save_log_key = save_log;
-
-template <typename... Properties>
-class properties : public Properties... {
- public:
-  properties(Properties... props) : Properties(std::move(props))... {}
-
-  template <typename Property>
-  static constexpr bool has_property() {
-    return (std::is_same_v<Property, Properties> || ...);
-  }
-  template <typename Property>
-  const Property& get_property() const {
-    return *this;
-  }
-};
-
-using empty_properties_t = properties<>;
 
 }  // namespace sycl::ext::oneapi::experimental
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <type_traits>
 
-#include <sycl/ext/oneapi/experimental/kernel_compiler.hpp>
+#include <sycl/ext/oneapi/properties/properties.hpp>
 #include <sycl/usm.hpp>
 
 // The memory pools of sycl_ext_oneapi_async_memory_alloc.
@@ -15,17 +15,17 @@ namespace sycl::ext::oneapi::experimental {
 namespace property::memory_pool {
 
 /// How much the pool keeps for later when it is not in use.
-struct initial_threshold {
+struct initial_threshold : sycl::detail::key_of_property {
   initial_threshold(std::size_t bytes) : value(bytes) {}
   std::size_t value;
 };
-struct maximum_size {
+struct maximum_size : sycl::detail::key_of_property {
   maximum_size(std::size_t bytes) : value(bytes) {}
   std::size_t value;
 };
-struct zero_init {};
+struct zero_init : sycl::detail::key_of_property {};
 /// The application's promise that no kernel writes to the memory. No driver takes it.
-struct read_only {};
+struct read_only : sycl::detail::key_of_property {};
 
 using initial_threshold_key = initial_threshold;
 using maximum_size_key = maximum_size;

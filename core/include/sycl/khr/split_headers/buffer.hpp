@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/buffer.hpp>
+#include <sycl/feature_macros.hpp>

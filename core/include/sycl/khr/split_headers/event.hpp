@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/event.hpp>
+#include <sycl/feature_macros.hpp>

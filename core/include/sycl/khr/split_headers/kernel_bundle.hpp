@@ -1,0 +1,6 @@
+#pragma once
+
+#include <sycl/feature_macros.hpp>
+#include <sycl/kernel.hpp>
+#include <sycl/kernel_bundle.hpp>
+#include <sycl/kernel_handler.hpp>

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/builtins.hpp>
+#include <sycl/feature_macros.hpp>

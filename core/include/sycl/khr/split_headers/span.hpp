@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/feature_macros.hpp>
+#include <sycl/span.hpp>

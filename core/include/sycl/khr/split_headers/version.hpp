@@ -1,0 +1,3 @@
+#pragma once
+
+#include <sycl/feature_macros.hpp>

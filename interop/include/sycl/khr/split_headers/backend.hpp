@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/backend.hpp>
+#include <sycl/feature_macros.hpp>
