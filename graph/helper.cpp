@@ -114,6 +114,14 @@ void Helper::help() {
   }
 }
 
+void Helper::enqueue_for(Command& kernel) {
+  if (!kernel.listed.load(std::memory_order_relaxed) || kernel.graph()->has_calling_thread()) return;
+  tbb::task_arena callers(tbb::task_arena::attach{});
+  // TBB would add a thread for an enqueued task where there is no worker.
+  if (!callers.is_active() || callers.max_concurrency() == 1 || parallelism_limit() == 1) return;
+  callers.enqueue([awaited = NodeRef(kernel)] { Helper({&awaited, 1}, Port::ended).run_awaited_chain(); });
+}
+
 bool Helper::is_on_its_own() const {
   ThreadPool& pool = ThreadPool::instance();
   pool.retry();

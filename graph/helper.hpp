@@ -18,6 +18,10 @@ class Helper final : private Runner {
   /// wait is over, or the thread had better sleep. Stand-ins then go on, for as long as the helper lives.
   void help();
 
+  /// For a ready kernel that a flow graph of the application's waits for, from one of that graph's tasks. The
+  /// threads of that arena would sit idle, so the first with nothing else to do comes over and runs it.
+  static void enqueue_for(Command& kernel);
+
   /// Whether the needed commands may have no thread but this one.
   bool is_on_its_own() const;
   /// Then: does whatever they need that can be done now, host tasks included.

@@ -20,12 +20,12 @@ constexpr std::chrono::seconds idle_lifetime{5};
 /// Jobs come in bursts, and waking a thread costs more than this spin.
 constexpr Timestamp idle_spin_ns = 50'000;
 
+}  // namespace
+
 std::size_t parallelism_limit() {
   return std::min(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
                   static_cast<std::size_t>(tbb::info::default_concurrency()));
 }
-
-}  // namespace
 
 ThreadPool& ThreadPool::instance() { return per_process<ThreadPool>(); }
 

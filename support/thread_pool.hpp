@@ -15,6 +15,9 @@
 
 namespace sluice {
 
+/// How many threads TBB may use now.
+std::size_t parallelism_limit();
+
 /// Threads for whatever may block, which would starve a flow graph. Idle threads end after a while.
 class ThreadPool {
  public:

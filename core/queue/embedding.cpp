@@ -3,6 +3,7 @@
 #include "core/queue/queue_impl.hpp"
 #include "core/runtime/runtime.hpp"
 #include "core/storage/memory_object.hpp"
+#include "graph/helper.hpp"
 
 namespace sycl::detail {
 
@@ -58,6 +59,11 @@ void when_complete(const event& awaited, std::function<void()> notify) {
   listener->emplace_work<notification>(std::move(notify));
   listener->listen_to(*command, graph::Port::ended);
   listener->arm();
+}
+
+void help_when_idle(const event& awaited) {
+  graph::Command* command = command_of(awaited);
+  if (command && command->graph()) graph::Helper::enqueue_for(*command);
 }
 
 void shut_down() { sluice::shut_down(); }

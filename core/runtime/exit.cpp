@@ -1,5 +1,7 @@
 #include "core/runtime/exit.hpp"
 
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
@@ -21,12 +23,14 @@ constexpr Clock::duration patience_with_blocked_work = std::chrono::milliseconds
 constexpr Clock::duration patience_with_host_tasks = std::chrono::seconds{5};
 constexpr Clock::duration patience_with_new_work = std::chrono::minutes{1};
 
+bool is_in_kernel() { return graph::Command::current() && graph::Command::current()->graph(); }
+
 // Work behind a host accessor or a gate may never run, a host task may never return, and the command that
 // this thread was running never will. So this cannot be an ordinary wait.
 void drain() {
   graph::Worklist::flush();
   // Other kernels may be waiting for this thread's slot in the arena.
-  const bool in_kernel = graph::Command::current() && graph::Command::current()->graph();
+  const bool in_kernel = is_in_kernel();
   std::size_t fewest = SIZE_MAX;
   std::uint64_t ended = graph::pool_commands_ended();
   Clock::time_point last_gain;
@@ -54,6 +58,9 @@ void drain() {
   }
 }
 
+// TBB does not tell a worker that visits an arena from any other thread.
+bool may_be_tbb_worker() { return graph::is_tbb_worker() || (is_in_kernel() && gettid() != getpid()); }
+
 thread_local std::optional<int> workers_exit_status;
 
 // libtbb's finalizer crashes on one of its own workers. This one runs just before it, when the program's
@@ -72,7 +79,7 @@ void drain_at_exit(backend::Kind kind) {
   const unsigned bit = 1U << static_cast<unsigned>(kind);
   if ((registered.fetch_or(bit) & bit) != 0) return;
   const auto handler = [](int status, void* encoded_kind) {
-    if (graph::is_tbb_worker()) workers_exit_status = status;
+    if (may_be_tbb_worker()) workers_exit_status = status;
     drain();
     // Static buffers that are older than the driver die after it, and must find their data on the host.
     memory::Budget::evict_all_idle(

@@ -2,8 +2,8 @@
 //
 //   acquire (tbb::parallel_for) -> filter (SYCL) -> summarize (serial) -> back to acquire, as the next frame
 //
-// No thread waits for the kernel, so its queue can share the graph's arena. With an arena of the runtime's
-// own, workers would have to move between the two for every frame.
+// No thread waits for the kernel. Its queue shares the graph's arena, which spares threads the move between
+// two.
 #pragma once
 
 #include <oneapi/tbb/flow_graph.h>

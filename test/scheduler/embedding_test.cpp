@@ -269,6 +269,28 @@ TEST_F(Embedding, ASubmitNodeSendsEachMessageOnAfterItsCommandAndBlocksNoThread)
   EXPECT_EQ(arrived.size(), 16U);
 }
 
+// Which thread takes a kernel is a race, so this goes on until the waiting thread has won once.
+TEST_F(Embedding, AThreadThatWaitsForItsGraphRunsKernelsOfASubmitNode) {
+  if (tbb::info::default_concurrency() < 2) GTEST_SKIP() << "needs two CPUs";
+  sycl::queue queue;
+  std::atomic<bool> ran_here = false;
+  std::atomic<int> arrived = 0;
+  tbb::flow::graph graph;
+  ext::submit_node<int> note(graph, queue, [&, waiter = gettid()](sycl::handler& group, int) {
+    group.single_task([waiter, here = &ran_here] {
+      if (gettid() == waiter) *here = true;
+    });
+  });
+  tbb::flow::function_node<int> count(graph, tbb::flow::unlimited, [&](int) { ++arrived; });
+  tbb::flow::make_edge(note, count);
+  int sent = 0;
+  for (; !ran_here; ++sent) {
+    note.try_put(sent);
+    graph.wait_for_all();
+  }
+  EXPECT_EQ(arrived, sent);
+}
+
 TEST_F(Embedding, EdgesLeadFromANodeToAGateAndFromEventsToANode) {
   const auto limit = thread_limit(1);
   sycl::queue queue;

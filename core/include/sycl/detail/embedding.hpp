@@ -40,6 +40,10 @@ event join_events(const std::vector<event>& events);
 /// completes it, or at once.
 void when_complete(const event& awaited, std::function<void()> notify);
 
+/// From a task of the application's: lets a thread that finds no other work in this arena run the event's
+/// kernel.
+void help_when_idle(const event& awaited);
+
 void shut_down();
 
 }  // namespace sycl::detail

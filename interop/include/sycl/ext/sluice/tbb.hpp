@@ -155,6 +155,7 @@ class submit_node : public ::tbb::flow::async_node<Message, Message> {
                 kept.reset();  // The graph may be gone straight after the release.
                 gateway.release_wait();
               });
+              sycl::detail::help_when_idle(done);
             }) {}
 };
 
