@@ -47,7 +47,7 @@ Command::~Command() = default;
 [[gnu::noinline]] void Command::recycle() {
   SLUICE_ASSERT(predecessors_.empty() && !holds_);
   if (work_) std::exchange(work_, nullptr)->~Work();
-  failure_.reset();
+  if (failure_) failure_.reset();
   origin_.reset();
   if (extras_) {
     std::destroy_at(extras_.get());

@@ -84,8 +84,8 @@ boost::container::small_vector<captured_accessor, 6> find_accessors(std::span<co
                                                                     const command_group& group) {
   boost::container::small_vector<captured_accessor, 6> found;
   for (std::size_t offset = 0; offset + sizeof(access_core) <= closure.size(); offset += word) {
-    if (const auto access = group.find_access(read_at<access_core>(closure, offset)))
-      found.push_back({offset, *access});
+    if (const declared_access* access = group.find_access(read_at<access_core>(closure, offset)))
+      found.push_back({offset, group.index_of(*access)});
   }
   return found;
 }

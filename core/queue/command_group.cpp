@@ -64,7 +64,7 @@ void check_images_in_kernel(command_group& group, kernel_language language) {
 std::size_t command_group::require(const access_request& request, const void* address,
                                    source_location where) {
   if (!request.core.object) fail(errc::invalid, "an accessor that has no buffer cannot be used for this");
-  if (const std::optional<std::size_t> known = find_access(request.core)) return *known;
+  if (const declared_access* known = find_access(request.core)) return index_of(*known);
   sluice::memory::Requirement requirement = requirement_of(request, where);
   const context_impl* bound = request.core.object->bound_context();
   if (bound && !bound->contains(queue_.device())) {
@@ -78,25 +78,21 @@ std::size_t command_group::require(const access_request& request, const void* ad
   accesses_.push_back({request.core, request.core.object->shared_from_this(), request.where,
                        dies_with_function ? address : nullptr});
   requirements_.push_back(requirement);
-  const std::size_t index = accesses_.size() - 1;
-  if (index == accesses_searched)
-    later_accesses_ = std::make_unique<decltype(later_accesses_)::element_type>();
-  if (later_accesses_) later_accesses_->emplace(request.core.identity.bits(), index);
-  return index;
+  if (accesses_.size() > accesses_searched) index_accesses();
+  return accesses_.size() - 1;
 }
 
-std::optional<std::size_t> command_group::find_access(const access_core& accessor) const {
-  const auto is_at = [&](std::size_t index) {
-    return accesses_[index].core.identity == accessor.identity &&
-           accesses_[index].core.object == accessor.object;
-  };
-  for (std::size_t index = 0; index < std::min(accesses_.size(), accesses_searched); ++index) {
-    if (is_at(index)) return index;
-  }
-  if (!later_accesses_) return std::nullopt;
-  const auto found = later_accesses_->find(accessor.identity.bits());
-  return found != later_accesses_->end() && is_at(found->second) ? std::optional(found->second)
-                                                                 : std::nullopt;
+[[gnu::noinline]] const declared_access* command_group::find_indexed_access(
+    const access_core& accessor) const {
+  const auto found = access_index_->find(accessor.identity.bits());
+  const bool known = found != access_index_->end() && accesses_[found->second].core.object == accessor.object;
+  return known ? &accesses_[found->second] : nullptr;
+}
+
+[[gnu::noinline]] void command_group::index_accesses() {
+  if (!access_index_) access_index_ = std::make_unique<decltype(access_index_)::element_type>();
+  for (std::size_t index = access_index_->size(); index < accesses_.size(); ++index)
+    access_index_->emplace(accesses_[index].core.identity.bits(), index);
 }
 
 std::size_t command_group::add_local_memory(std::size_t bytes, std::size_t alignment) {

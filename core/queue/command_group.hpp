@@ -89,8 +89,17 @@ class command_group {
   std::size_t require(const access_request& request) {
     return require(request, nullptr, {where_.file, where_.line});
   }
-  /// The index of the access that `accessor` is a copy of, if any.
-  std::optional<std::size_t> find_access(const access_core& accessor) const;
+  /// The access that `accessor` is a copy of, or null.
+  const declared_access* find_access(const access_core& accessor) const {
+    if (access_index_) return find_indexed_access(accessor);
+    for (const declared_access& each : accesses_) {
+      if (each.core.identity == accessor.identity && each.core.object == accessor.object) return &each;
+    }
+    return nullptr;
+  }
+  std::size_t index_of(const declared_access& access) const {
+    return static_cast<std::size_t>(&access - accesses_.data());
+  }
   std::span<const declared_access> accesses() const { return {accesses_.data(), accesses_.size()}; }
   /// In the order of accesses().
   std::span<sluice::memory::Requirement> requirements() {
@@ -129,6 +138,9 @@ class command_group {
   const marker* as_marker() const { return std::get_if<marker>(&operation_); }
 
  private:
+  const declared_access* find_indexed_access(const access_core& accessor) const;
+  void index_accesses();
+
   void* reserve(sluice::graph::CommandKind kind, std::size_t work_bytes, const closure_type& closure);
   void finish(std::monostate);
   void finish(cpp_kernel& kernel);
@@ -153,8 +165,8 @@ class command_group {
   const void* stack_top_ = nullptr;
 
   boost::container::small_vector<declared_access, 6> accesses_;
-  /// By identity, for those beyond the first few.
-  std::unique_ptr<std::unordered_map<std::uint64_t, std::size_t>> later_accesses_;
+  /// By identity, once there are more than a few.
+  std::unique_ptr<std::unordered_map<std::uint64_t, std::size_t>> access_index_;
   boost::container::small_vector<sluice::memory::Requirement, 6> requirements_;
   boost::container::small_vector<sluice::graph::CommandRef, 4> dependencies_;
   boost::container::small_vector<kernel_argument, 6> arguments_;
