@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <future>
-#include <thread>
 
 #include "graph/diagnosis.hpp"
 #include "graph/helper.hpp"
 #include "graph/lane.hpp"
 #include "support/environment.hpp"
 #include "support/log.hpp"
+#include "support/spin.hpp"
 #include "support/thread_number.hpp"
 
 namespace sluice::graph {
@@ -17,7 +17,6 @@ namespace {
 constexpr std::chrono::seconds patience_with_own_accessor{5};
 /// What is awaited often ends sooner than a thread is woken.
 constexpr Timestamp spin_before_sleep_ns = 20'000;
-constexpr Timestamp spin_before_yield_ns = 1'000;
 
 /// Wakes a thread, by way of a node that listens to a port.
 class Alarm final : public Work {
@@ -90,14 +89,17 @@ class ObservedWait {
   CommandId command_{};
 };
 
-void sleep_until(Command& command, Port port, Helper& helper) {
-  if (command.reached(port)) return;
-  // After its last kernel, a host accessor is granted too soon for a yield to be worth its risk.
+bool spin_for(Command& command, Port port) {
+  constexpr std::uint64_t flood_of_host_tasks = 64;
   const Timestamp start = now();
-  for (Timestamp time = start; time < start + spin_before_sleep_ns; time = now()) {
-    if (command.reached(port)) return;
-    if (time > start + spin_before_yield_ns) std::this_thread::yield();
-  }
+  const std::uint64_t ended = pool_commands_ended();
+  const bool reached = Spin::until([&] { return command.reached(port); }, spin_before_sleep_ns);
+  if (pool_commands_ended() - ended < flood_of_host_tasks) Spin::note_loss(now() - start);
+  return reached;
+}
+
+void sleep_until(Command& command, Port port, Helper& helper) {
+  if (command.reached(port) || spin_for(command, port)) return;
   const std::future<void> reached = Alarm::set(command, port);
   std::chrono::milliseconds nap{1};
   while (reached.wait_for(nap) == std::future_status::timeout) {

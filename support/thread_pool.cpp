@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "support/per_process.hpp"
+#include "support/spin.hpp"
 #include "support/thread.hpp"
 #include "support/watchdog.hpp"
 
@@ -145,8 +146,7 @@ bool ThreadPool::await_job(std::unique_lock<std::mutex>& lock) {
   while (!can_begin_a_job()) {
     if (looking_ == 1) {
       lock.unlock();
-      const Timestamp deadline = now() + idle_spin_ns;
-      while (!has_job_.load(std::memory_order_relaxed) && now() < deadline) std::this_thread::yield();
+      Spin::until([this] { return has_job_.load(std::memory_order_relaxed); }, idle_spin_ns);
       lock.lock();
       if (can_begin_a_job()) break;
     }
