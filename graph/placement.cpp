@@ -2,6 +2,8 @@
 
 #include <oneapi/tbb/global_control.h>
 
+#include <deque>
+
 #include "graph/arena_graph.hpp"
 #include "graph/tbb_arena.hpp"
 #include "support/per_process.hpp"
@@ -20,7 +22,28 @@ struct Graphs {
   std::mutex mutex;
   std::vector<std::pair<Placement, std::shared_ptr<ArenaGraph>>> own;
   std::vector<InApplicationsArena> attached;
+
+  std::mutex unused_mutex;
+  /// A job of the pool is at work on these while there are any.
+  std::deque<std::unique_ptr<ArenaGraph>> unused;
 };
+
+// The last reference may go in one of the graph's own tasks, which its destructor waits for. One job deletes
+// them all, since the pool would grow for a job each.
+void delete_on_pool(ArenaGraph* graph) {
+  Graphs& graphs = per_process<Graphs>();
+  const std::lock_guard lock(graphs.unused_mutex);
+  graphs.unused.emplace_back(graph);
+  if (graphs.unused.size() > 1) return;
+  ThreadPool::instance().post({[&graphs] {
+    for (std::unique_lock held(graphs.unused_mutex); !graphs.unused.empty(); graphs.unused.pop_front()) {
+      std::unique_ptr<ArenaGraph> oldest = std::move(graphs.unused.front());
+      held.unlock();
+      oldest.reset();
+      held.lock();
+    }
+  }});
+}
 
 }  // namespace
 
@@ -50,9 +73,7 @@ std::shared_ptr<ArenaGraph> graph_in(const std::function<void(const std::functio
       if (each.arena == identity_of(*arena)) graph = each.graph.lock();
       if (graph) return;
     }
-    // The last reference may go in one of the graph's own tasks, which its destructor waits for.
-    graph.reset(new ArenaGraph({.concurrency = arena->max_concurrency()}),
-                [](ArenaGraph* unused) { ThreadPool::instance().post({[unused] { delete unused; }}); });
+    graph.reset(new ArenaGraph({.concurrency = arena->max_concurrency()}), delete_on_pool);
     graphs.attached.push_back({identity_of(*arena), graph});
     graph->attach(std::move(arena));
   });
