@@ -5,6 +5,7 @@
 #include "graph/tbb_arena.hpp"
 #include "support/floating_point.hpp"
 #include "support/guest.hpp"
+#include "support/tbb_workers.hpp"
 #include "support/thread_pool.hpp"
 #include "support/watchdog.hpp"
 
@@ -26,11 +27,7 @@ class Visitor final : public Guest {
   Guest* outer_ = std::exchange(current(), this);
 };
 
-thread_local bool entered_as_worker = false;
-
 }  // namespace
-
-bool is_tbb_worker() { return entered_as_worker; }
 
 /// All that a graph holds of TBB. It counts the threads in the arena, since TBB has no try_execute.
 class ArenaGraph::Arena final : private tbb::task_scheduler_observer {
@@ -66,7 +63,7 @@ class ArenaGraph::Arena final : private tbb::task_scheduler_observer {
  private:
   // A visitor has reserved its slot already.
   void on_scheduler_entry(bool as_worker) override {
-    entered_as_worker = entered_as_worker || as_worker;
+    if (as_worker) note_tbb_worker();
     occupants_ += is_visitor() ? 0 : 1;
   }
   void on_scheduler_exit(bool) override { occupants_ -= is_visitor() ? 0 : 1; }

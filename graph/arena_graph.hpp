@@ -75,7 +75,4 @@ class ArenaGraph final : public std::enable_shared_from_this<ArenaGraph>, privat
   ReadyList ready_;
 };
 
-/// Whether the calling thread is one of TBB's own, and has been in the arena of a graph.
-bool is_tbb_worker();
-
 }  // namespace sluice::graph

@@ -12,6 +12,7 @@
 #include "graph/helper.hpp"
 #include "memory/budget.hpp"
 #include "support/log.hpp"
+#include "support/tbb_workers.hpp"
 
 namespace sluice {
 namespace {
@@ -59,7 +60,7 @@ void drain() {
 }
 
 // TBB does not tell a worker that visits an arena from any other thread.
-bool may_be_tbb_worker() { return graph::is_tbb_worker() || (is_in_kernel() && gettid() != getpid()); }
+bool may_be_tbb_worker() { return is_tbb_worker() || (is_in_kernel() && gettid() != getpid()); }
 
 thread_local std::optional<int> workers_exit_status;
 
