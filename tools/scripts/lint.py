@@ -146,8 +146,10 @@ def check_public_header(header, database):
     flags = ["-std=c++17", *PUBLIC_FLAGS, *database.system_flags]
     if lacks_dependency(header, flags):
         return ""
+    # The split headers only include others, which both compilers see in <sycl/sycl.hpp>.
+    compilers = ["g++"] if header.parent.name == "split_headers" else ["g++", "clang++-22"]
     return "".join(run(compiler, "-fsyntax-only", *flags, *WARNINGS, "-include", header, "-xc++", os.devnull)
-                   for compiler in ("g++", "clang++-22"))
+                   for compiler in compilers)
 
 
 def tidy(unit, flags):
@@ -172,7 +174,7 @@ def checks(files, database):
     if public.intersection(files):
         yield "dependencies of <sycl/sycl.hpp>", check_main_header_hides_dependencies, ()
         outermost = public.difference(*(included_files(header) for header in public))
-        for header in sorted(outermost):
+        for header in {header.read_text(): header for header in sorted(outermost)}.values():
             yield f"C++17 {header.relative_to(ROOT)}", check_public_header, (header, database)
 
     unbuilt = {file for file in files if file.suffix == ".cpp"}
