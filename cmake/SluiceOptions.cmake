@@ -19,6 +19,8 @@ if(SLUICE_SANITIZER)
   add_compile_options(-fsanitize=${SLUICE_SANITIZER} -fno-sanitize=vptr -fno-sanitize-recover=all
     -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SLUICE_SANITIZER})
+  # A debug build of TBB's locks calls profiling hooks, which libtbb clears at exit while threads still use them.
+  add_compile_definitions(TBB_USE_PROFILING_TOOLS=0)
   # g++ warns that ThreadSanitizer does not model fences, which sycl::atomic_fence is.
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()

@@ -23,9 +23,9 @@ TEST_F(TheProcess, FinishesAtExitWhatHostTasksSubmit) {
 
 enum class ExitFrom { kernel, kernel_that_nobody_waits_for, piece_of_a_kernel, host_task };
 
-// The static buffer's destructor would wait for the command too.
+// The static buffer's destructor would wait for the command too. The queue is in use until the end.
 void exit_inside_a_command(ExitFrom place) {
-  static sycl::queue queue;
+  sycl::queue queue;
   static int value = 0;
   static Ints buffer(&value, 1);
   queue.submit([&](sycl::handler& group) {
