@@ -193,6 +193,7 @@ std::vector<NodeRef> Command::holds_ahead() {
 
 void Command::release_hold() {
   SLUICE_ASSERT(route_ == Route::held && !ended());
+  if (Checker* checking = checker()) checking->released(*this);
   if (phase() == Phase::waiting) {
     for (const Predecessor& edge : predecessors()) edge.command->watch();
   }
@@ -315,6 +316,8 @@ void Command::run(backend::Stream* stream) {
   if (!work_ || failure_) return;
   const Membership member(this);
   try {
+    if (Checker* checking = checker()) [[unlikely]]
+      return checking->run(*this, stream);
     work_->run(stream);
   } catch (const Mishap& mishap) {
     origin_->mailbox().post(mishap);
@@ -352,11 +355,16 @@ void Command::end() {
   Work* work = std::exchange(work_, nullptr);
   if (const Command* next = first_successor(*this); next && route_ == Route::arena) next->prefetch_work();
   lock.unlock();
-  if (work) Worklist::destroy(*work, *this);
+  if (Checker* checking = checker(); checking && work) [[unlikely]] {
+    checking->destroy(*this, *work);
+  } else if (work) {
+    Worklist::destroy(*work, *this);
+  }
   if (!ended()) report_end();
 }
 
 void Command::report_end() {
+  if (Checker* checking = checker()) checking->ended(*this);
   if (Observer* watcher = observer(); watcher && id_ != CommandId{})
     watcher->command_ended(id_, outcome_, route_ == Route::device ? launch().device_time : std::nullopt);
   fire(*this, Port::ended);

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "graph/checker.hpp"
 #include "graph/origin.hpp"
 #include "graph/reference.hpp"
 #include "graph/work.hpp"
@@ -111,6 +112,7 @@ class Command : public ListHook, public Team {
   void enable_profiling();
   /// Instead of the rest: the command is never armed, and only keeps its work for replays to run.
   void keep_as_recording() { recorded_ = true; }
+  void set_notes(std::shared_ptr<Checker::Notes> notes) { extras().notes = std::move(notes); }
 
   /// Gives the command its id and shows it to the observer. The runtime's own listeners skip this.
   void announce();
@@ -143,6 +145,9 @@ class Command : public ListHook, public Team {
   bool succeeded() const { return ended() && !failure_; }
   /// Null without profiling. `ran` is set once the command has ended.
   const Profile* profile() const { return profiled_ ? &extras_->profile : nullptr; }
+
+  /// Null unless the checker follows the command.
+  std::shared_ptr<Checker::Notes> notes() const { return extras_ ? extras_->notes : nullptr; }
 
   /// Once, for a held command, before or after it has begun.
   void release_hold();
@@ -222,10 +227,11 @@ class Command : public ListHook, public Team {
   template <Interest>
   friend class Reference;
 
-  /// What only device commands and profiled ones need.
+  /// What only device commands, profiled ones and checked ones need.
   struct Extras {
     Profile profile;
     Launch launch;
+    std::shared_ptr<Checker::Notes> notes;
   };
   using Holds = std::shared_ptr<const std::vector<NodeRef>>;
 

@@ -111,6 +111,8 @@ class Observer {
   virtual void wait_ended(WaitKind, CommandId) {}
   /// A blocked wait is being reported: the chain runs from the holding accessor to the awaited command.
   virtual void wait_blocked(std::span<const CommandId> /*chain*/) {}
+  /// The checker reports a race between two commands, which an edge would have prevented.
+  virtual void race_found(CommandId /*earlier*/, CommandId /*later*/) {}
 
   virtual void memory_created(MemoryId, std::size_t /*bytes*/, SourceLocation) {}
   virtual void memory_named(MemoryId, std::string_view) {}

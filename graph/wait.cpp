@@ -154,9 +154,13 @@ void wait_quietly(Command& command, Port port) {
 
 void wait(std::span<const NodeRef> commands, const WaitRequest& request) {
   const ObservedWait observed(commands, request);
-  if (have_reached(commands, request.port)) return;
-  check_for_blockage(commands, request);
-  help_and_block(commands, request.port);
+  if (!have_reached(commands, request.port)) {
+    check_for_blockage(commands, request);
+    help_and_block(commands, request.port);
+  }
+  if (Checker* checking = checker()) {
+    for (const NodeRef& command : commands) checking->waited_for(*command);
+  }
 }
 
 void wait(Command& command, const WaitRequest& request) {

@@ -82,6 +82,7 @@ void TransferWork::describe(graph::Description& description) const {
 
 void RetireWork::run(backend::Stream*) {
   if (graph::Observer* observer = graph::observer()) observer->memory_destroyed(record_.id());
+  if (graph::Checker* checker = graph::checker()) checker->memory_destroyed(record_.id());
 }
 
 }  // namespace sluice::memory

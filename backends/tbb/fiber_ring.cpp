@@ -2,17 +2,7 @@
 
 #include <utility>
 
-// Present if the program was built with AddressSanitizer, whether or not Sluice was.
-// NOLINTBEGIN(bugprone-reserved-identifier)
-extern "C" [[gnu::weak]] void __sanitizer_start_switch_fiber(void** fake_stack, const void* stack,
-                                                             std::size_t bytes);
-extern "C" [[gnu::weak]] void __sanitizer_finish_switch_fiber(void* fake_stack, const void** stack,
-                                                              std::size_t* bytes);
-// NOLINTEND(bugprone-reserved-identifier)
-
 namespace sluice::backend {
-
-bool FiberRing::has_address_sanitizer() { return __sanitizer_start_switch_fiber != nullptr; }
 
 void FiberRing::switch_under_sanitizer(Member& from, Member& to) {
   void* fake_stack = nullptr;

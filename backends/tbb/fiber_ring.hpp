@@ -6,6 +6,7 @@
 
 #include "backends/tbb/fiber_stack.hpp"
 #include "backends/tbb/fiber_switch.hpp"
+#include "support/sanitizers.hpp"
 
 namespace sluice::backend {
 
@@ -76,7 +77,6 @@ class FiberRing {
 
   void switch_under_sanitizer(Member& from, Member& to);
   void arrive_under_sanitizer(void* fake_stack);
-  static bool has_address_sanitizer();
   static void fiber_main(void* ring);
   void leave();
 

@@ -15,6 +15,7 @@
 #include "backends/tbb/group_memory.hpp"
 #include "backends/tbb/host_launch.hpp"
 #include "backends/tbb/spread.hpp"
+#include "support/sanitizers.hpp"
 
 namespace sluice {
 namespace {
@@ -52,11 +53,15 @@ class Scratch {
 
 /// What a thread needs to run work-groups, kept from one kernel to the next.
 struct Workspace final : backend::FiberRing::Body {
-  void run_member(std::size_t item) override { run_span(*job, partials, {group, group + 1, item}); }
+  void run_member(std::size_t item) override {
+    if (watcher) watcher->fiber_begins(__builtin_frame_address(0));
+    run_span(*job, partials, {group, group + 1, item});
+  }
 
   backend::FiberRing ring;
   const host_job* job = nullptr;
   void* partials = nullptr;
+  backend::KernelWatcher* watcher = nullptr;
   std::size_t group = 0;
   Scratch local_memory;
   Scratch frames;
@@ -82,6 +87,7 @@ class WorkspaceLease {
     if (!workspace_) workspace_ = std::make_unique<Workspace>();
     workspace_->job = &job;
     workspace_->partials = partials;
+    workspace_->watcher = launch_of(job).watcher;
     workspace_->tracked_item.reset();
     workspace_->group_memory.clear();
     const sycl::detail::host_code* const code = launch_of(job).code;
@@ -90,11 +96,15 @@ class WorkspaceLease {
         workspace_->local_memory.reserve(below + job.shape.local_memory_bytes) + below;
     sycl::detail::host_sub_group_size = launch_of(job).sub_group_size;
     active_workspace = workspace_.get();
+    if (has_address_sanitizer()) poison_red_zones(launch_of(job));
   }
   WorkspaceLease(const WorkspaceLease&) = delete;
   WorkspaceLease& operator=(const WorkspaceLease&) = delete;
 
   ~WorkspaceLease() {
+    if (has_address_sanitizer())
+      __asan_unpoison_memory_region(sycl::detail::host_local_memory,
+                                    workspace_->job->shape.local_memory_bytes);
     active_workspace = outer_;
     sycl::detail::host_local_memory = outer_local_memory_;
     sycl::detail::host_sub_group_size = outer_sub_group_size_;
@@ -102,6 +112,13 @@ class WorkspaceLease {
   }
 
  private:
+  static void poison_red_zones(const backend::HostLaunch& launch) {
+    if (launch.guarded_slots.empty()) return;
+    __asan_poison_memory_region(sycl::detail::host_local_memory, launch.local_memory_bytes);
+    for (const backend::LocalSlot& slot : launch.guarded_slots)
+      __asan_unpoison_memory_region(sycl::detail::host_local_memory + slot.offset, slot.bytes);
+  }
+
   /// Unlike a thread_local object, this outlasts `main`, after which static objects may still run kernels.
   static pthread_key_t spare() {
     static const pthread_key_t key = [] {
@@ -149,6 +166,28 @@ void open_ring(Workspace& workspace, std::size_t group, std::size_t item) {
   open_ring(workspace, group, item);
   workspace.ring.yield();
 }
+
+void suspend_in_group(Workspace& workspace, std::size_t group, std::size_t item) {
+  if (workspace.ring.is_open()) [[likely]]
+    return workspace.ring.yield();
+  open_ring_and_yield(workspace, group, item);
+}
+
+template <class Suspend>
+[[gnu::noinline]] void suspend_watched(Workspace& workspace, backend::KernelWatcher::Barrier barrier,
+                                       Suspend suspend) {
+  workspace.watcher->pass(barrier, [](void* state) { (*static_cast<Suspend*>(state))(); }, &suspend);
+}
+
+/// Gives one thread all the units, in order.
+class WholeSource final : public backend::ChunkSource {
+ public:
+  explicit WholeSource(std::size_t units) : left_({0, units}) {}
+  std::optional<backend::Chunk> next() override { return std::exchange(left_, std::nullopt); }
+
+ private:
+  std::optional<backend::Chunk> left_;
+};
 
 void run_chunks(const host_job& job, void* partials, backend::ChunkSource& source) {
   const std::size_t grain = grain_of(job);
@@ -204,7 +243,10 @@ class JobLoop final : public backend::SpreadLoop {
   void work(backend::ChunkSource& source) override;
 
   void work_with(void* partials, backend::ChunkSource& source) {
+    backend::KernelWatcher* const watcher = launch_of(job_).watcher;
+    if (watcher) watcher->work_items_begin();
     (job_.shape.local[0] == 0 ? run_chunks : run_work_groups)(job_, partials, source);
+    if (watcher) watcher->work_items_end();
     if (job_.merge == nullptr) return;
     const std::scoped_lock lock(merging_);
     job_.merge(job_, partials);
@@ -237,8 +279,12 @@ __thread std::uint32_t host_sub_group_size = 1;
 void run_host_job(const host_job& job) {
   sluice::JobLoop loop(job);
   const std::size_t grain = sluice::grain_of(job);
-  sluice::backend::spread(loop, (job.units + grain - 1) / grain, std::atomic_ref(job.unit_cost),
-                          sluice::order_of(job));
+  const std::size_t units = (job.units + grain - 1) / grain;
+  if (sluice::launch_of(job).watcher && units != 0) {
+    sluice::WholeSource source(units);
+    return loop.work(source);
+  }
+  sluice::backend::spread(loop, units, std::atomic_ref(job.unit_cost), sluice::order_of(job));
 }
 
 void take_part(host_participant& participant, void* partials) {
@@ -247,9 +293,10 @@ void take_part(host_participant& participant, void* partials) {
 
 void suspend_work_item(std::size_t group, std::size_t item) {
   sluice::Workspace& workspace = *sluice::active_workspace;
-  if (workspace.ring.is_open()) [[likely]]
-    return workspace.ring.yield();
-  open_ring_and_yield(workspace, group, item);
+  if (!workspace.watcher) [[likely]]
+    return suspend_in_group(workspace, group, item);
+  suspend_watched(workspace, sluice::backend::KernelWatcher::Barrier::work_group,
+                  [&workspace, group, item] { suspend_in_group(workspace, group, item); });
 }
 
 void join_sub_group(std::size_t group, std::size_t item) {
@@ -260,7 +307,12 @@ std::uint32_t suspend_in_sub_group(std::uint32_t word, std::uint32_t lane) noexc
   sluice::backend::FiberRing& ring = sluice::active_workspace->ring;
   auto& words = sluice::active_workspace->shuffled[ring.team_round() % 2];
   words[ring.running_index() % host_sub_group_size] = word;
-  ring.yield_in_team(host_sub_group_size);
+  const auto suspend = [&ring] { ring.yield_in_team(host_sub_group_size); };
+  if (sluice::active_workspace->watcher) [[unlikely]] {
+    suspend_watched(*sluice::active_workspace, sluice::backend::KernelWatcher::Barrier::sub_group, suspend);
+  } else {
+    suspend();
+  }
   return words[lane % host_sub_group_size];
 }
 
@@ -306,8 +358,10 @@ void* work_group_variable(const void* variable, std::size_t bytes, std::size_t a
 collective_slot get_collective_slot(std::size_t bytes) {
   sluice::Workspace& workspace = *sluice::active_workspace;
   const std::size_t round = workspace.ring.round();
-  return {workspace.slots[round % 2].reserve(bytes),
-          std::exchange(workspace.slot_asked, round + 1) != round + 1};
+  const collective_slot slot{workspace.slots[round % 2].reserve(bytes),
+                             std::exchange(workspace.slot_asked, round + 1) != round + 1};
+  if (workspace.watcher) workspace.watcher->lend({static_cast<std::byte*>(slot.bytes), bytes});
+  return slot;
 }
 
 }  // namespace sycl::detail

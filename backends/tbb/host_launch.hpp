@@ -1,10 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include <sycl/detail/kernel_launch.hpp>
+#include <sycl/detail/source_location.hpp>
+
+#include "backends/tbb/kernel_watcher.hpp"
 
 namespace sluice::backend {
+
+/// A local accessor's part of the local memory.
+struct LocalSlot {
+  std::size_t offset;
+  std::size_t bytes;
+  sycl::detail::source_location where;
+};
 
 /// What `kernel_type::run_on_host` must be given as its shape, which comes back in the job that it makes.
 struct HostLaunch : sycl::detail::launch_shape {
@@ -13,6 +24,9 @@ struct HostLaunch : sycl::detail::launch_shape {
   /// Null for the code of the host pass.
   const sycl::detail::host_code* code = nullptr;
   std::uint32_t sub_group_size = 1;
+  /// In order. Empty, unless the rest of the local memory is red zones for a sanitizer.
+  std::span<const LocalSlot> guarded_slots = {};
+  KernelWatcher* watcher = nullptr;
 };
 
 }  // namespace sluice::backend

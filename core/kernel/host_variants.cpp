@@ -5,9 +5,9 @@
 #include <sycl/detail/host_execution.hpp>
 
 #include "backends/tbb/host_info.hpp"
-#include "backends/tbb/host_launch.hpp"
 #include "core/kernel/attributes.hpp"
 #include "core/kernel/device_kernel.hpp"
+#include "core/runtime/checker.hpp"
 #include "support/environment.hpp"
 
 namespace sluice {
@@ -45,6 +45,16 @@ const host_code* choose_variant(std::span<const host_code> variants, kernel_form
   return found == variants.end() ? nullptr : &*found;
 }
 
+void run_variant(const sycl::detail::kernel_type& kernel, const void* closure,
+                 const backend::HostLaunch& launch) {
+  if (launch.code == nullptr || kernel.form != kernel_form::single_task)
+    return kernel.run_on_host(closure, launch);
+  float unused_cost = 0;
+  const sycl::detail::host_job job{closure, launch, 1, unused_cost, nullptr};
+  const sycl::detail::host_span whole{0, 1};
+  launch.code->run(&job, nullptr, &whole);
+}
+
 }  // namespace
 
 std::uint32_t sub_group_size_on_tbb(const sycl::detail::kernel_type& kernel) {
@@ -55,18 +65,18 @@ std::uint32_t sub_group_size_on_tbb(const sycl::detail::kernel_type& kernel) {
               : kernel.on_devices->host_sub_group_size;
 }
 
-void run_on_tbb(const sycl::detail::kernel_type& kernel, const void* closure, const launch_shape& shape) {
+void run_on_tbb(const sycl::detail::kernel_type& kernel, std::span<const std::byte> closure,
+                const launch_shape& shape, std::span<const backend::LocalSlot> guarded_slots) {
   backend::HostLaunch launch{shape};
+  launch.guarded_slots = guarded_slots;
   if (kernel.on_devices != nullptr) {
     launch.code = choose_variant(kernel.on_devices->host_variants, kernel.form, shape);
     launch.sub_group_size = sub_group_size_on_tbb(kernel);
   }
-  if (launch.code == nullptr || kernel.form != kernel_form::single_task)
-    return kernel.run_on_host(closure, launch);
-  float unused_cost = 0;
-  const sycl::detail::host_job job{closure, launch, 1, unused_cost, nullptr};
-  const sycl::detail::host_span whole{0, 1};
-  launch.code->run(&job, nullptr, &whole);
+  const auto run = [&] { run_variant(kernel, closure.data(), launch); };
+  if (Checker* checking = checker()) [[unlikely]]
+    return checking->run_kernel(kernel.form, launch, closure, run);
+  run();
 }
 
 }  // namespace sluice

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
-#include <sycl/detail/kernel_launch.hpp>
+#include "backends/tbb/host_launch.hpp"
 
 /// Chooses among the forms in which a kernel can run on the TBB device.
 namespace sluice {
@@ -11,7 +12,7 @@ namespace sluice {
 std::uint32_t sub_group_size_on_tbb(const sycl::detail::kernel_type& kernel);
 
 /// Runs the whole launch, from inside the arena, with the best variant for its shape and for the processor.
-void run_on_tbb(const sycl::detail::kernel_type& kernel, const void* closure,
-                const sycl::detail::launch_shape& shape);
+void run_on_tbb(const sycl::detail::kernel_type& kernel, std::span<const std::byte> closure,
+                const sycl::detail::launch_shape& shape, std::span<const backend::LocalSlot> guarded_slots);
 
 }  // namespace sluice

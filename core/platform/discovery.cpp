@@ -14,6 +14,7 @@
 #include "core/kernel/registry.hpp"
 #include "core/platform/device_filter.hpp"
 #include "core/platform/imports.hpp"
+#include "core/runtime/checker.hpp"
 #include "core/runtime/runtime.hpp"
 #include "support/environment.hpp"
 #include "support/log.hpp"
@@ -24,8 +25,8 @@ namespace {
 using sluice::backend::Kind;
 
 const sluice::DeviceFilter& filter() {
-  static const auto& parsed =
-      *new sluice::DeviceFilter(sluice::environment_text("ONEAPI_DEVICE_SELECTOR").value_or(""));
+  static const auto& parsed = *new sluice::DeviceFilter(
+      sluice::checker() ? "tbb:*" : sluice::environment_text("ONEAPI_DEVICE_SELECTOR").value_or(""));
   return parsed;
 }
 
@@ -100,6 +101,7 @@ std::vector<device_impl*> visible_devices() {
 
 std::string why_no_devices(Kind kind) {
   if (!visible_devices(kind).empty()) return {};
+  if (sluice::checker()) return "a program built with -fsanitize=sycl runs on the TBB device";
   if (!filter().may_accept(kind))
     return fmt::format("excluded by ONEAPI_DEVICE_SELECTOR={}", filter().text());
   const sluice::backend::Availability& backend = sluice::backend::load(kind);

@@ -5,6 +5,7 @@
 
 #include "core/kernel/registry.hpp"
 #include "core/platform/discovery.hpp"
+#include "core/runtime/checker.hpp"
 #include "core/runtime/errors.hpp"
 
 namespace sycl {
@@ -27,7 +28,9 @@ bool tbb_device_is_unbeatable() { return !sluice::program_has_device_code(); }
 
 int score_for_type(const device& dev, info::device_type type) {
   const device_impl& impl = *impl_access::impl(dev);
-  return type == info::device_type::automatic || type == impl.type() ? preference(impl) : -1;
+  // Under the checker, the TBB device stands in for the one that the program was written for.
+  const bool fits = type == info::device_type::automatic || type == impl.type() || sluice::checker();
+  return fits ? preference(impl) : -1;
 }
 
 std::string_view noun_for(info::device_type type) {

@@ -8,6 +8,7 @@
 
 #include "core/pool/memory_pool_impl.hpp"
 #include "core/queue/command_group.hpp"
+#include "core/runtime/checker.hpp"
 #include "core/runtime/errors.hpp"
 
 namespace sycl::detail {
@@ -84,6 +85,7 @@ void* allocate_in(handler& cgh, std::size_t bytes, const std::shared_ptr<memory_
   };
   const std::optional<pool_block> block = bytes == 0 ? std::nullopt : pool->allocate(bytes, follows);
   if (block) {
+    if (sluice::Checker* checker = sluice::checker()) checker->reuse_usm({block->begin, block->bytes});
     auto lease = std::make_shared<pool_lease>(pool, *block);
     const std::lock_guard lock(open_leases::instance().mutex);
     open_leases::instance().by_address.emplace(block->begin, std::move(lease));

@@ -10,9 +10,11 @@
 #include "core/queue/device_kernel_work.hpp"
 #include "core/queue/host_work.hpp"
 #include "core/queue/kernel_work.hpp"
+#include "core/runtime/checker.hpp"
 #include "core/runtime/errors.hpp"
 #include "core/storage/extents.hpp"
 #include "core/storage/memory_object.hpp"
+#include "support/sanitizers.hpp"
 
 namespace sycl::detail {
 
@@ -23,9 +25,14 @@ namespace {
 
 constexpr std::size_t max_arguments = 4096;
 constexpr std::size_t accesses_searched = 16;
+constexpr std::size_t local_red_zone_bytes = 1024;
 
 std::size_t round_up(std::size_t size, std::size_t alignment) {
   return (size + alignment - 1) & ~(alignment - 1);
+}
+
+std::size_t end_with_red_zone(const std::vector<sluice::backend::LocalSlot>& slots) {
+  return (slots.empty() ? 0 : slots.back().offset + slots.back().bytes) + local_red_zone_bytes;
 }
 
 bool has_work_groups(kernel_form form) {
@@ -104,6 +111,15 @@ std::size_t command_group::add_local_memory(std::size_t bytes, std::size_t align
   const std::size_t certain = is_cpu_driver ? least_local_alignment : usual_local_alignment;
   local_bytes_ = offset + bytes + (std::max(alignment, certain) - certain);
   has_local_accessors_ = true;
+  const bool is_guarded = (sluice::checker() || sluice::has_address_sanitizer()) && queue_.device().is_tbb();
+  return is_guarded ? add_guarded_slot(bytes, alignment) : offset;
+}
+
+std::size_t command_group::add_guarded_slot(std::size_t bytes, std::size_t alignment) {
+  const graph::SourceLocation where = sluice::checker() ? sluice::checker()->caller() : where_;
+  const std::size_t offset =
+      round_up(end_with_red_zone(guarded_slots_), std::max(alignment, alignof(std::max_align_t)));
+  guarded_slots_.push_back({offset, bytes, {where.file, where.line}});
   return offset;
 }
 
@@ -204,7 +220,10 @@ void command_group::finish(cpp_kernel& kernel) {
   }
 
   if (queue_.device().is_tbb()) {
-    set_closure_work<host_kernel_work>(queue_.device(), *kernel.type, kernel.shape);
+    if (!has_groups) guarded_slots_.clear();
+    if (!guarded_slots_.empty()) kernel.shape.local_memory_bytes = end_with_red_zone(guarded_slots_);
+    set_closure_work<host_kernel_work>(queue_.device(), *kernel.type, kernel.shape,
+                                       std::move(guarded_slots_));
   } else {
     set_closure_work<device_kernel_work>(*kernel.type, kernel.shape, *this);
   }
@@ -264,6 +283,7 @@ graph::CommandRef command_group::submit() {
     } else {
       translating_errors([&] { queue_.submit(*command_, requirements(), dependencies); });
     }
+    if (sluice::Checker* checker = sluice::checker()) checker->let_run(*command_);
   }
   if (point && point->on_submitted) point->on_submitted(*command_);
   if (!sequels_.empty()) [[unlikely]] {

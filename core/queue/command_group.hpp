@@ -10,6 +10,7 @@
 #include <sycl/ext/oneapi/experimental/graph.hpp>
 #include <sycl/handler.hpp>
 
+#include "backends/tbb/host_launch.hpp"
 #include "core/queue/closure.hpp"
 #include "core/queue/queue_impl.hpp"
 
@@ -148,6 +149,7 @@ class command_group {
   void finish(host_callable& callable);
   void finish(replay&) {}
   void finish(marker&);
+  std::size_t add_guarded_slot(std::size_t bytes, std::size_t alignment);
   void check_local_memory(std::size_t bytes) const;
   void check_alignment() const;
   void submit_sequels();
@@ -173,6 +175,8 @@ class command_group {
   std::vector<std::function<void(handler&)>> sequels_;
   bundle_binding binding_;
   std::size_t local_bytes_ = 0;
+  /// Under a sanitizer: the local accessors, which lie apart, with red zones that `local_bytes_` leaves out.
+  std::vector<sluice::backend::LocalSlot> guarded_slots_;
   bool has_local_accessors_ = false;
 
   sluice::graph::CommandRef command_;

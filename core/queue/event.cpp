@@ -116,7 +116,10 @@ namespace info {
 event_command_status event::command_execution_status::query(const sycl::event& subject) {
   if (detail::impl_access::impl(subject).is_discarded()) return event_command_status::ext_oneapi_unknown;
   graph::Command* command = live_command_of(subject);
-  if (!command || command->poll()) return event_command_status::complete;
+  if (!command || command->poll()) {
+    if (sluice::Checker* checker = sluice::checker(); checker && command) checker->waited_for(*command);
+    return event_command_status::complete;
+  }
   // A command on a device may still be queued behind others there.
   const bool running = command->phase() == graph::Phase::running && command->route() != graph::Route::device;
   return running ? event_command_status::running : event_command_status::submitted;

@@ -1,4 +1,5 @@
 #include "core/queue/recorder.hpp"
+#include "core/runtime/checker.hpp"
 #include "core/runtime/failure.hpp"
 #include "core/runtime/runtime.hpp"
 #include "core/storage/extents.hpp"
@@ -58,6 +59,7 @@ std::shared_ptr<void> hold_on_host(const access_request& request, source_locatio
     graph::CommandRef node = submission.create(graph::CommandKind::empty);
     node->emplace_work<host_accessor_work>(requirement);
     node->hold();
+    const auto turn = sluice::check_submission(*node, {.requirements = {&requirement, 1}});
     memory::Record::submit(*node, {&requirement, 1}, submission);
     hold->node = std::move(node);
   }

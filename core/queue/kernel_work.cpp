@@ -71,7 +71,7 @@ native::Grid grid_of(const launch_shape& shape) {
 void host_kernel_work::enqueue(native::Stream& stream) {
   const auto run = [](void* state) {
     const auto& self = *static_cast<host_kernel_work*>(state);
-    sluice::run_on_tbb(self.type_, self.closure_.address(), self.shape_);
+    sluice::run_on_tbb(self.type_, self.closure_.bytes(), self.shape_, self.guarded_slots_);
   };
   native::HostKernel kernel(type_.raw_name(), run, this);
   stream.launch({.kernel = &kernel, .grid = grid_of(shape_), .arguments = {}, .indirect = {}});

@@ -18,8 +18,12 @@ sluice::backend::Grid grid_of(const launch_shape& shape);
 class host_kernel_work final : public device_work {
  public:
   host_kernel_work(owned_closure closure, const device_impl& device, const kernel_type& type,
-                   const launch_shape& shape)
-      : device_work(device), closure_(std::move(closure)), type_(type), shape_(shape) {}
+                   const launch_shape& shape, std::vector<sluice::backend::LocalSlot> guarded_slots)
+      : device_work(device),
+        closure_(std::move(closure)),
+        type_(type),
+        shape_(shape),
+        guarded_slots_(std::move(guarded_slots)) {}
 
   void describe(sluice::graph::Description& description) const override;
 
@@ -29,6 +33,7 @@ class host_kernel_work final : public device_work {
   owned_closure closure_;
   const kernel_type& type_;
   launch_shape shape_;
+  std::vector<sluice::backend::LocalSlot> guarded_slots_;
 };
 
 /// A kernel that was built from source or binary, with the arguments from set_arg.

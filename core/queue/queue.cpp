@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include <sycl/queue.hpp>
 
 #include "core/queue/command_group.hpp"
@@ -41,11 +39,7 @@ void queue::wait_and_throw(location where) {
 
 void queue::throw_asynchronous() { impl_->errors().deliver(); }
 
-bool queue::khr_empty() const {
-  std::vector<sluice::graph::NodeRef> commands;
-  impl_->collect_unfinished(commands);
-  return std::all_of(commands.rbegin(), commands.rend(), [](const auto& command) { return command->poll(); });
-}
+bool queue::khr_empty() const { return impl_->is_empty(); }
 
 event queue::memcpy(void* destination, const void* source, std::size_t bytes, events after, location where) {
   return shortcut(after, where, [&](handler& h) { h.memcpy(destination, source, bytes); });

@@ -1,5 +1,7 @@
 #include "core/queue/queue_impl.hpp"
 
+#include <algorithm>
+
 #include <sycl/detail/embedding.hpp>
 #include <sycl/queue.hpp>
 
@@ -139,7 +141,8 @@ queue_impl::shard& queue_impl::own_shard() {
 }
 
 void queue_impl::route(graph::Command& command, graph::Traffic traffic) {
-  if (graph_) return command.run_on(*graph_);
+  // A checked command must start though every worker may be waiting in submit.
+  if (graph_) return sluice::checker() ? command.run_on_pool() : command.run_on(*graph_);
   command.run_on(lanes_, traffic);
 }
 
@@ -148,6 +151,7 @@ void queue_impl::route(graph::Command& command, graph::Traffic traffic) {
                                          std::span<const graph::CommandRef> dependencies) {
   const sluice::ObservedSubmission observed(graph::SubmissionKind::command_group);
   sluice::memory::Submission submission(command.origin(), command.where());
+  const auto turn = sluice::check_submission(command, order_of(requirements, dependencies));
   enter(command, requirements, dependencies, submission);
 }
 
@@ -190,6 +194,10 @@ void queue_impl::submit_barrier(graph::Command& command,
   sluice::memory::Submission submission(command.origin(), command.where());
   shard& own = own_shard();
   {
+    using order = sluice::Checker::QueueOrder;
+    sluice::Checker::Order asked = order_of(requirements, dependencies);
+    asked.queue_order = scope == barrier_scope::nothing_more ? order::leads : order::barrier;
+    const auto turn = sluice::check_submission(command, asked);
     const std::lock_guard one_at_a_time(barrier_mutex_);
     // All at once: a command that got in between could be both before the barrier and, by its data, after it.
     boost::container::small_vector<shard*, 4> open;
@@ -239,11 +247,21 @@ void queue_impl::end_recording() {
   may_be_recording_.store(false, std::memory_order_release);
 }
 
+bool queue_impl::is_empty() {
+  std::vector<graph::NodeRef> commands;
+  collect_unfinished(commands);
+  if (!std::all_of(commands.rbegin(), commands.rend(), [](const auto& command) { return command->poll(); }))
+    return false;
+  if (sluice::Checker* checker = sluice::checker()) checker->waited_for_queue(checker_notes_);
+  return true;
+}
+
 void queue_impl::wait(graph::SourceLocation where) {
   if (recording()) fail(errc::invalid, "a queue cannot be waited for while it is recording to a graph");
   std::vector<graph::NodeRef> commands;
   collect_unfinished(commands);
   wait_or_throw(commands, {.kind = graph::WaitKind::queue, .where = where});
+  if (sluice::Checker* checker = sluice::checker()) checker->waited_for_queue(checker_notes_);
   if (lanes_ && lanes_->home_is_shared()) wait_for_native_work(where);
   if (commands.empty()) return;
   std::vector<graph::NodeRef> submitted_since;

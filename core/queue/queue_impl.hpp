@@ -9,6 +9,7 @@
 
 #include "core/queue/queue_errors.hpp"
 #include "core/queue/recorder.hpp"
+#include "core/runtime/checker.hpp"
 #include "core/runtime/runtime.hpp"
 #include "memory/record.hpp"
 
@@ -59,10 +60,16 @@ class queue_impl final : public sluice::CommandSource {
                       std::span<const sluice::graph::CommandRef> dependencies, barrier_scope scope);
 
   /// As submit, but arms it with the rest of `submission`, which was made with origin(). It also waits for
-  /// `follows`, whatever the outcome.
+  /// `follows`, whatever the outcome. The caller has told the checker.
   void enter(sluice::graph::Command& command, std::span<const sluice::memory::Requirement> requirements,
              std::span<const sluice::graph::CommandRef> dependencies, sluice::memory::Submission& submission,
              sluice::graph::Command* follows = nullptr);
+  /// What the checker must know of one of this queue's commands.
+  sluice::Checker::Order order_of(std::span<const sluice::memory::Requirement> requirements,
+                                  std::span<const sluice::graph::CommandRef> dependencies) {
+    using order = sluice::Checker::QueueOrder;
+    return {requirements, dependencies, nullptr, &checker_notes_, in_order_ ? order::leads : order::none};
+  }
   sluice::graph::Origin* origin() { return own_shard().origin.get(); }
 
   /// The graph that takes this queue's commands instead of the device, if any.
@@ -75,6 +82,8 @@ class queue_impl final : public sluice::CommandSource {
   bool begin_recording(std::weak_ptr<recorder> graph);
   void end_recording();
 
+  /// Whether every command submitted so far has ended.
+  bool is_empty();
   void wait(sluice::graph::SourceLocation where);
 
   /// Notes that the application has the native queue, and returns once what it puts there follows the
@@ -129,6 +138,7 @@ class queue_impl final : public sluice::CommandSource {
   sluice::graph::CommandRef barrier_;
   mutable std::mutex recording_mutex_;
   std::weak_ptr<recorder> recording_;
+  std::shared_ptr<sluice::Checker::Notes> checker_notes_;
 };
 
 /// errc::invalid for a command that was recorded to a graph, and so never runs itself.

@@ -1,5 +1,6 @@
 #include "core/queue/transfer_work.hpp"
 
+#include "core/runtime/checker.hpp"
 #include "core/storage/usm_registry.hpp"
 
 namespace sycl::detail {
@@ -102,10 +103,14 @@ void copy_work::enqueue(native::Stream& stream) {
     const cursor to(to_.box(), done);
     const std::size_t width = std::min(from.left_in_row(), to.left_in_row());
     const std::size_t rows = std::min(from.runs(width), to.runs(width));
-    stream.copy(
-        {from_.at(from.offset()), to_.at(to.offset()), width, rows, from.pitch(width), to.pitch(width)});
+    const native::Copy copy{from_.at(from.offset()), to_.at(to.offset()), width, rows,
+                            from.pitch(width),       to.pitch(width)};
+    if (sluice::Checker* checker = sluice::checker()) checker->check(copy);
+    stream.copy(copy);
     done += width * rows;
   }
+  // Whoever drops the last reference may reuse the memory.
+  if (sluice::Checker* checker = sluice::checker(); checker && owner_) checker->synchronize();
 }
 
 void copy_work::describe(graph::Description& description) const {
@@ -130,7 +135,9 @@ void fill_work::enqueue(native::Stream& stream) {
     return;
   }
   for (const native::ByteRange range : sluice::memory::RangeSet(to_.box())) {
-    stream.fill({to_.at(range.begin), range.size(), {pattern_.data(), pattern_.size()}});
+    const native::Fill fill{to_.at(range.begin), range.size(), {pattern_.data(), pattern_.size()}};
+    if (sluice::Checker* checker = sluice::checker()) checker->check(fill);
+    stream.fill(fill);
   }
 }
 

@@ -56,10 +56,26 @@ graph::CommandRef executable_graph::replay(queue_impl& queue, std::span<const gr
   sluice::memory::Submission submission(queue.origin(), where);
   const std::lock_guard lock(mutex_);
 
+  // Under the checker each step is a stage. Those of the device take turns, the same way on every run.
+  sluice::Checker* const checker = sluice::checker();
+  const auto turn = checker ? checker->take_turn() : sluice::Checker::Turn();
+  graph::Command* last_on_device = nullptr;
+
   const auto submit = [&](graph::CommandRef command,
                           std::span<const sluice::memory::Requirement> requirements,
                           std::span<const graph::CommandRef> after) {
+    if (checker) {
+      sluice::Checker::Order order = queue.order_of(requirements, after);
+      order.follows = previous_.get();
+      if (stages_.size() != 1 && commands.size() != stages_.size())
+        order.queue_order = sluice::Checker::QueueOrder::none;
+      checker->submitted(*command, order);
+    }
     translating_errors([&] { queue.enter(*command, requirements, after, submission, previous_.get()); });
+    if (checker && command->kind() != graph::CommandKind::host_task) {
+      if (last_on_device) command->listen_to(*last_on_device, graph::Port::ended);
+      last_on_device = command.get();
+    }
     commands.push_back(std::move(command));
   };
   for (const std::unique_ptr<stage>& each : stages_) {

@@ -106,7 +106,7 @@ class stage::work final : public graph::Work {
       launched_ = stage_.recording_.value_or(nullptr);
     } else if (command_.route() == graph::Route::arena) {
       stage_.on_workers_.run(*command_.graph());
-    } else {
+    } else if (stage_.steps_.front().action) {
       stage_.steps_.front().action->run(nullptr);
     }
   }
@@ -127,7 +127,12 @@ class stage::work final : public graph::Work {
   bool may_block(const sluice::backend::Stream& stream) const override { return stage_.may_block(stream); }
 
   void describe(graph::Description& description) const override {
-    if (command_.kind() != graph::CommandKind::kernel) return;
+    if (const step* only = stage_.steps_.front().action.get(); only && only->on_host()) {
+      description.name = only->description().name;
+      description.subject = only->description().subject;
+      description.facts.device = only->description().facts.device;
+      return;
+    }
     description.facts.device = &device_.native();
     description.name = fmt::format("replay of {} commands", stage_.actions_);
   }

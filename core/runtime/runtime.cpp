@@ -5,6 +5,7 @@
 #include <list>
 #include <unordered_set>
 
+#include "core/runtime/checker.hpp"
 #include "core/runtime/failure.hpp"
 #include "graph/diagnosis.hpp"
 #include "graph/placement.hpp"
@@ -140,6 +141,7 @@ void shut_down() {
   for (std::vector<NodeRef> leaves; !(leaves = unfinished_commands()).empty();) {
     sycl::detail::wait_or_throw(leaves, {.kind = graph::WaitKind::queue, .where = {}});
   }
+  if (Checker* checking = checker()) checking->waited_for_all();
   if (shutdown_hook) shutdown_hook();
   Watchdog::instance().stop();
   ThreadPool::instance().stop();

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "backends/tbb/host_memory.hpp"
+#include "core/runtime/checker.hpp"
 #include "core/runtime/errors.hpp"
 #include "core/runtime/runtime.hpp"
 #include "core/storage/write_back.hpp"
@@ -73,9 +74,11 @@ bool memory_object::writes_back_in_place() const { return write_back_ && final_.
     allocate();
   }
   shared_source_ = storage_.data == source_.data ? storage_.owner : nullptr;
+  const bool initialized = storage_.initialized;
   record_ =
       std::make_shared<memory::Record>(bytes(), std::move(storage_), to_graph(facts_.where), facts_.image);
   if (!name_.empty()) record_->set_name(name_);
+  if (sluice::Checker* checker = sluice::checker()) checker->memory_created(*record_, initialized);
   made_.store(record_.get(), std::memory_order_release);
   return *record_;
 }

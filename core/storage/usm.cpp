@@ -3,6 +3,7 @@
 
 #include <sycl/usm.hpp>
 
+#include "core/runtime/checker.hpp"
 #include "core/runtime/errors.hpp"
 #include "core/storage/usm_registry.hpp"
 #include "core/storage/usm_release.hpp"
@@ -25,6 +26,8 @@ UsmKind to_backend(usm::alloc kind) {
 constexpr std::size_t freed_bytes_kept = std::size_t{256} << 20;
 
 std::byte* allocate_or_evict(const usm_allocation& wanted, std::size_t alignment) {
+  if (sluice::Checker* checker = sluice::checker(); checker && wanted.device->is_tbb())
+    return checker->allocate_usm(wanted.kind, wanted.bytes, alignment);
   sluice::backend::Device* device = wanted.kind == UsmKind::host ? nullptr : &wanted.device->native();
   sluice::memory::Budget* budget = budget_of(wanted);
   keep_freed_usm_within(freed_bytes_kept);

@@ -6,10 +6,12 @@
 #include <mutex>
 #include <utility>
 
+#include "core/runtime/checker.hpp"
 #include "core/runtime/errors.hpp"
 #include "core/runtime/runtime.hpp"
 #include "support/log.hpp"
 #include "support/per_process.hpp"
+#include "support/sanitizers.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -86,11 +88,18 @@ sluice::memory::Budget* budget_of(const usm_allocation& allocation) {
 }
 
 void release_usm(usm_allocation allocation) {
+  if (sluice::Checker* checker = sluice::checker()) {
+    using freeing = sluice::Checker::Freeing;
+    const bool is_pooled = allocation.owner == usm_owner::pool;
+    if (checker->free_usm(allocation.begin, is_pooled ? freeing::by_pool : freeing::by_application)) return;
+  }
   quarantine& freed = quarantine::instance();
   // A buffer that finds its device full cannot ask for what is kept here.
   const sluice::memory::Budget* budget = budget_of(allocation);
   const bool crowds_device = budget != nullptr && freed.bytes() + allocation.bytes > budget->total() / 16;
-  if (!crowds_device && !allocation.context->is_adopted() &&
+  // AddressSanitizer has a quarantine of its own, and reports the commands that this one would forgive.
+  const bool is_sanitized = sluice::has_address_sanitizer() && allocation.device->is_tbb();
+  if (!crowds_device && !is_sanitized && !allocation.context->is_adopted() &&
       (freed.is_watching() || sluice::has_unfinished_commands()))
     return freed.add(std::move(allocation));
   translating_errors([&] { give_back(allocation); });

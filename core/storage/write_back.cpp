@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/runtime/checker.hpp"
 #include "core/runtime/failure.hpp"
 #include "core/runtime/runtime.hpp"
 #include "graph/diagnosis.hpp"
@@ -37,6 +38,7 @@ void wait_until_idle(memory::Record& record) {
       graph::wait(leaves, {.kind = graph::WaitKind::destructor, .where = record.where()});
     }
   } while (!record.forget_failures());
+  if (sluice::Checker* checker = sluice::checker()) checker->waited_for_memory(record.id());
 }
 
 void write_back(memory::Record& record, memory::Site* site, memory::ByteRange range,
@@ -64,6 +66,7 @@ void write_back(memory::Record& record, memory::Site* site, memory::ByteRange ra
                 {.kind = graph::WaitKind::destructor, .where = record.where(), .port = graph::Port::begun});
     failure = reader->failure();
   }
+  if (sluice::Checker* checker = sluice::checker()) checker->waited_for_memory(record.id());
   try {
     const auto lock = mutex ? std::unique_lock(*mutex) : std::unique_lock<std::mutex>();
     const std::byte* content = record.host_data() + range.begin;

@@ -130,6 +130,12 @@ class DotWriter {
     line(R"(  {} [label={}, fillcolor="{}", fontcolor="{}"{}];)", node_of(id), dot_label(lines), look.fill,
          look.ink, emphasis_of(allocation));
     write_edges(id, command);
+    for (const CommandId from : std::set(command.missing_edges.begin(), command.missing_edges.end())) {
+      if (!picture_.commands.contains(from)) continue;
+      line(R"(  {} -> {} [label=" missing edge ", style=dashed, penwidth=2, color="#c81e1e", )"
+           R"(fontcolor="#c81e1e"];)",
+           node_of(from), node_of(id));
+    }
   }
 
   /// Every user of an allocation depends on its alloca; that is drawn only where no other edge implies it.

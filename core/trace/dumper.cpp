@@ -105,6 +105,12 @@ void Dumper::wait_blocked(std::span<const graph::CommandId> chain) {
   if (!path.empty()) log::warning("the commands behind the blocked wait are drawn in {}", path.string());
 }
 
+void Dumper::race_found(graph::CommandId earlier, graph::CommandId later) {
+  History::race_found(earlier, later);
+  const fs::path path = write_dump(picture(), "race");
+  if (!path.empty()) log::warning("the missing edge is drawn in {}", path.string());
+}
+
 void Dumper::at_exit() { dump_if_wanted(exit_moment); }
 
 void Dumper::dump_if_wanted(std::string_view moment) {

@@ -23,7 +23,8 @@ std::size_t dump_bound();
 std::filesystem::path write_dump(const Picture& picture, std::string_view moment,
                                  std::filesystem::path path = {});
 
-/// Keeps the graph's history, and dumps it at the chosen moments and when a blocked wait is reported.
+/// Keeps the graph's history, and dumps it at the chosen moments and when a blocked wait or a race is
+/// reported.
 class Dumper final : public History {
  public:
   explicit Dumper(DumpMoments moments) : History(dump_bound()), moments_(std::move(moments)) {}
@@ -31,6 +32,7 @@ class Dumper final : public History {
   void before_submission(graph::SubmissionKind submission) override;
   void after_submission(graph::SubmissionKind submission) override;
   void wait_blocked(std::span<const graph::CommandId> chain) override;
+  void race_found(graph::CommandId earlier, graph::CommandId later) override;
   void at_exit();
 
  private:

@@ -128,6 +128,15 @@ void History::command_ended(CommandId id, Outcome outcome, std::optional<Interva
   }
 }
 
+void History::race_found(CommandId earlier, CommandId later) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = unfinished_.find(later); found != unfinished_.end())
+    found->second.missing_edges.push_back(earlier);
+  for (auto& [id, command] : finished_) {
+    if (id == later) command.missing_edges.push_back(earlier);
+  }
+}
+
 void History::memory_named(MemoryId id, std::string_view name) {
   const std::scoped_lock lock(mutex_);
   memories_[id].name = name;

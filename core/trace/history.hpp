@@ -31,6 +31,8 @@ struct CommandNotes {
   std::string file;
   State state = State::waiting;
   std::vector<Edge> edges;
+  /// The commands that it races with, for want of an edge from them.
+  std::vector<graph::CommandId> missing_edges;
 
   bool is_host_accessor() const { return facts.kind == graph::CommandKind::empty && facts.access; }
   bool finished() const { return state >= State::complete; }
@@ -58,6 +60,7 @@ class History : public graph::Observer {
   void edge_created(graph::CommandId from, graph::CommandId to, const graph::EdgeReason& reason) override;
   void command_began(graph::CommandId id) override;
   void command_ended(graph::CommandId id, graph::Outcome outcome, std::optional<Interval>) override;
+  void race_found(graph::CommandId earlier, graph::CommandId later) override;
   void memory_named(graph::MemoryId id, std::string_view name) override;
   void allocations_changed(graph::MemoryId id, std::span<const graph::AllocationFacts> allocations) override;
   void memory_destroyed(graph::MemoryId id) override;

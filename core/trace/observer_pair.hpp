@@ -32,6 +32,9 @@ class ObserverPair final : public graph::Observer {
   void wait_blocked(std::span<const graph::CommandId> chain) override {
     tell(&Observer::wait_blocked, chain);
   }
+  void race_found(graph::CommandId earlier, graph::CommandId later) override {
+    tell(&Observer::race_found, earlier, later);
+  }
   void memory_created(graph::MemoryId id, std::size_t bytes, graph::SourceLocation where) override {
     tell(&Observer::memory_created, id, bytes, where);
   }

@@ -10,7 +10,7 @@ endif()
 # All but main, so that tests can link it. A folder compiles as one unit, because LLVM's headers cost more than its
 # files do: names must be unique in a folder, in unnamed namespaces too.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(driver/main.cpp|plugin/)")
+list(FILTER sources EXCLUDE REGEX "^(driver/main.cpp|plugin/|instrumentation/)")
 add_library(sluice-compiler STATIC ${sources})
 foreach(source ${sources})
   cmake_path(GET source PARENT_PATH folder)
@@ -29,22 +29,27 @@ target_link_libraries(sluice-compiler PUBLIC fmt::fmt ${SLUICE_LLVM_LIBRARY} PRI
 target_compile_options(sluice-compiler PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>
   $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete -Wno-maybe-uninitialized>)
 
-# clang, which loads the plugin, has all the symbols that it needs.
-file(GLOB sources CONFIGURE_DEPENDS plugin/*.cpp)
-add_library(sluice-clang-plugin MODULE ${sources})
-sluice_warnings(sluice-clang-plugin)
-target_compile_features(sluice-clang-plugin PRIVATE cxx_std_20)
-target_include_directories(sluice-clang-plugin PRIVATE ${PROJECT_SOURCE_DIR})
-target_include_directories(sluice-clang-plugin SYSTEM PRIVATE ${SLUICE_LLVM_HEADERS})
-target_compile_options(sluice-clang-plugin PRIVATE -O0 -fno-rtti -fno-exceptions -fno-sanitize=all)
-target_link_options(sluice-clang-plugin PRIVATE -fno-sanitize=all)
-set_target_properties(sluice-clang-plugin PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
-  PREFIX "" OUTPUT_NAME clang-plugin LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sluice)
-install(TARGETS sluice-clang-plugin DESTINATION lib/sluice)
+# A folder as lib/sluice/<name>.so. clang, which loads it, has all the symbols that it needs.
+function(sluice_add_clang_plugin name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(sluice-${name} MODULE ${sources})
+  sluice_warnings(sluice-${name})
+  target_compile_features(sluice-${name} PRIVATE cxx_std_20)
+  target_include_directories(sluice-${name} PRIVATE ${PROJECT_SOURCE_DIR} ${include_folders})
+  target_include_directories(sluice-${name} SYSTEM PRIVATE ${SLUICE_LLVM_HEADERS})
+  target_compile_options(sluice-${name} PRIVATE -O0 -fno-rtti -fno-exceptions -fno-sanitize=all
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete>)
+  target_link_options(sluice-${name} PRIVATE -fno-sanitize=all)
+  set_target_properties(sluice-${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sluice)
+  install(TARGETS sluice-${name} DESTINATION lib/sluice)
+endfunction()
+sluice_add_clang_plugin(clang-plugin plugin)
+sluice_add_clang_plugin(checker-passes instrumentation)
 
 sluice_add_tool(sluice-c++ driver/main.cpp)
 target_link_libraries(sluice-c++ PRIVATE sluice-compiler)
-add_dependencies(sluice-c++ sluice-clang-plugin)
+add_dependencies(sluice-c++ sluice-clang-plugin sluice-checker-passes)
 add_executable(Sluice::c++ ALIAS sluice-c++)
 # SLUICE_BUILT_FILE is for add_sycl_to_target: a launcher cannot be a generator expression.
 set_target_properties(sluice-c++ PROPERTIES EXPORT_NAME c++

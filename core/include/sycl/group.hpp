@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include <sycl/access.hpp>
+#include <sycl/detail/checker_hooks.hpp>
 #include <sycl/detail/index_walk.hpp>
 #include <sycl/detail/work_item.hpp>
 #include <sycl/device_event.hpp>
@@ -69,10 +70,12 @@ class group : public detail::group_copies<group<Dimensions>> {
 #if defined(__SLUICE_VECTOR_CODE__)
     visit_tile(function, id_type(), local_range_, local_range_);
 #else
+    SLUICE_CHECK(begin_phase(local_range_.size()));
     detail::walk_indices<false>(local_range_, 0, local_range_.size(), [&](const id_type& local, std::size_t) {
       visit_work_item(function, local, local_range_, local);
       return true;
     });
+    SLUICE_CHECK(begin_phase(1));
 #endif
   }
 
@@ -90,11 +93,13 @@ class group : public detail::group_copies<group<Dimensions>> {
       visit_tile(function, corner, size, logical_range);
     }
 #else
+    SLUICE_CHECK(begin_phase(logical_range.size()));
     detail::walk_indices<false>(
         logical_range, 0, logical_range.size(), [&](const id_type& local, std::size_t) {
           visit_work_item(function, local, logical_range, local % id_type(local_range_));
           return true;
         });
+    SLUICE_CHECK(begin_phase(1));
 #endif
   }
 
@@ -130,6 +135,7 @@ class group : public detail::group_copies<group<Dimensions>> {
         factory::make<plain_item>(group_id_ * id_type(local_range_) + physical, get_global_range()),
         factory::make<plain_item>(logical, logical_range), factory::make<plain_item>(physical, local_range_));
     function(work_item);
+    SLUICE_CHECK(next_work_item());
   }
 
 #if defined(__SLUICE_VECTOR_CODE__)

@@ -5,6 +5,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <sycl/detail/checker_hooks.hpp>
+
 #ifdef __GXX_RTTI
 #include <typeinfo>
 #endif
@@ -134,14 +136,17 @@ class kernel_handler {
       if (slot[0] == key) __builtin_memcpy(static_cast<void*>(&value), table + slot[1], sizeof(value));
     }
     return value;
-#elif defined(__SLUICE_TBB__)
+#else
+#if defined(__SLUICE_TBB__)
     // This pass has its own copy of a constant, at another address.
-    return *static_cast<const value_type*>(detail::find_bound_specialization(
-        block_->host_values, detail::specialization_key<SpecName>(), &fallback));
+    const void* const value = detail::find_bound_specialization(
+        block_->host_values, detail::specialization_key<SpecName>(), &fallback);
 #else
     static_cast<void>(&detail::specialization_is_read<SpecName>);
-    return *static_cast<const value_type*>(
-        detail::find_bound_specialization(block_->host_values, &SpecName, &fallback));
+    const void* const value = detail::find_bound_specialization(block_->host_values, &SpecName, &fallback);
+#endif
+    SLUICE_CHECK(lend(value, sizeof(value_type)));
+    return *static_cast<const value_type*>(value);
 #endif
   }
 

@@ -140,6 +140,8 @@ CommandLine::CommandLine(const Arguments& given) {
       if (after_equals.starts_with("sm_")) cuda_architecture = after_equals;
     } else if (word.starts_with("--cuda-path=")) {
       cuda_path = after_equals;
+    } else if (matches(word, "-fsanitize=* -fno-sanitize=*")) {
+      add_sanitizers(word);
     } else if (word == "-Xclang" && last == "-include-pch") {
       // CMake's precompiled header, which it also names as a plain one. It knows nothing of this file's
       // kernels.
@@ -148,10 +150,38 @@ CommandLine::CommandLine(const Arguments& given) {
       if (matches(word, "-E -M -MM -fsyntax-only -###")) goal = Goal::text;
       if (word == "-S") goal = std::min(goal, Goal::assembly);
       if (word == "-c") goal = std::min(goal, Goal::object);
-      arguments.push_back({Argument::Role::option, option});
-      options.each.push_back(option);
+      add_option(option);
     }
   }
+  if (is_checked) add_checker_options();
+}
+
+void CommandLine::add_option(const Arguments& option) {
+  arguments.push_back({Argument::Role::option, option});
+  options.each.push_back(option);
+}
+
+void CommandLine::add_sanitizers(const std::string& option) {
+  const bool turns_on = option.starts_with("-fsanitize=");
+  const std::size_t list = option.find('=') + 1;
+  std::string others;
+  std::istringstream names(option.substr(list));
+  for (std::string name; std::getline(names, name, ',');) {
+    if (name == "sycl" || (name == "all" && !turns_on)) is_checked = turns_on;
+    if (name != "sycl") others += (others.empty() ? "" : ",") + name;
+    if (matches(name, "address hwaddress thread memory") && turns_on) rival_sanitizer_ = name;
+    if (!turns_on && (name == "all" || name == rival_sanitizer_)) rival_sanitizer_.clear();
+  }
+  if (!others.empty() || list == option.size()) add_option({option.substr(0, list) + others});
+}
+
+void CommandLine::add_checker_options() {
+  if (!rival_sanitizer_.empty())
+    throw Failure(fmt::format("-fsanitize=sycl cannot be combined with -fsanitize={}", rival_sanitizer_));
+  if (has("-static -static-pie")) throw Failure("-fsanitize=sycl needs shared libraries: leave out -static");
+  add_option({std::string(checker_macro)});
+  if (!is_debugged(options)) add_option({"-gline-tables-only"});
+  if (!targets || !targets->empty()) targets = {TargetId::tbb};
 }
 
 }  // namespace sluice::compiler

@@ -43,6 +43,17 @@ struct CommandLine {
   bool is_sycl = true;
   bool is_like_dpcpp = false;
   bool links_tbb = false;
+  /// Whether it has `-fsanitize=sycl`.
+  bool is_checked = false;
+
+ private:
+  void add_option(const Arguments& option);
+  /// Takes the checker out of a list of sanitizers, and adds the option if any others are left.
+  void add_sanitizers(const std::string& option);
+  void add_checker_options();
+
+  /// One that watches the same accesses as the checker, or nothing.
+  std::string rival_sanitizer_;
 };
 
 /// A list as `-fsycl-targets=` takes it. A target that names a GPU also sets `cuda_architecture`.

@@ -126,6 +126,10 @@ Arguments Driver::sycl_options() const {
   return options;
 }
 
+Arguments Driver::checker_options() const {
+  return command_.is_checked ? Arguments{toolchain_.checker_option()} : Arguments();
+}
+
 void Driver::compile(Argument source, const Arguments& output_options) {
   Arguments options = lenient_options() + command_.options.words() + sycl_options() + output_options;
   // Options that a project chose for its own compiler.
@@ -141,7 +145,7 @@ void Driver::compile(Argument source, const Arguments& output_options) {
     }
     if (uses_sycl(source)) options = std::move(options) + compile_device_code(source);
   }
-  call(toolchain_.clang, options + source.spelled());
+  call(toolchain_.clang, options + checker_options() + source.spelled());
 }
 
 Arguments Driver::plugin_options(const Argument& source) const {
@@ -367,6 +371,11 @@ void Driver::link() {
                "-Xlinker",
                toolchain_.libraries};
   }
+  if (is_final && command_.is_checked) {
+    runtime.insert(runtime.begin(), {"-L" + toolchain_.libraries.string(), "-Wl,--push-state,--no-as-needed",
+                                     "-lsluice-checker", "-Wl,--pop-state"});
+    if (linker_) runtime.insert(runtime.end(), {"-Xlinker", "-rpath", "-Xlinker", toolchain_.libraries});
+  }
   const std::string program = linker_.value_or(toolchain_.clang);
   call(program, arguments + runtime);
   if (!is_final || !fs::is_regular_file(output)) return;
@@ -417,7 +426,8 @@ Arguments Driver::link_device_code(const fs::path& linked) {
     });
     dump(completed.images, fmt::format("{}.{:x}", linked.string(), unit.id));
     for (const fs::path& bitcode : take_host_code(completed.images))
-      add_object(bitcode, Arguments{"-O2"} + command_.options.only("-fsanitize*").words());
+      add_object(bitcode,
+                 Arguments{"-O2"} + command_.options.only("-fsanitize*").words() + checker_options());
     const std::string code = encode_code(completed, unit.id);
     registrations +=
         fmt::format("  sycl::detail::register_linked_code({}, {});\n", string_literal(code), code.size());

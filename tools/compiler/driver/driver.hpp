@@ -35,6 +35,8 @@ class Driver {
   Arguments sycl_options() const;
   Arguments plugin_options(const Argument& source) const;
   Arguments device_options(const Target& target) const;
+  /// For the run of clang that makes a file's machine code.
+  Arguments checker_options() const;
 
   void compile(Argument source, const Arguments& output_options);
   bool uses_sycl(const Argument& source);

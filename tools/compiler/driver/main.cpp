@@ -16,6 +16,7 @@ Compiles and links SYCL programs for every device. It takes clang's options (cla
                         Without it: SLUICE_TARGETS, or else all that this machine has the tools for.
   --offload-arch=sm_<n> The oldest NVIDIA GPU to run on (sm_70).
   --cuda-path=FOLDER    The CUDA toolkit.
+  -fsanitize=sycl       Build for the TBB device, and report races and bad accesses when the program runs.
   -Rpass=sluice         Say how each kernel was compiled for the TBB device.
   --like-dpcpp          Supply what build systems look for in DPC++: its version macros, and -lsycl.
   --instead-of COMPILER As the first option: stand in for a project's compiler, which still does the linking.

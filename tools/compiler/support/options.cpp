@@ -42,6 +42,11 @@ std::string Options::last(std::string_view patterns) const {
   return found.each.empty() ? "" : found.each.back().front();
 }
 
+bool is_debugged(const Options& options) {
+  const std::string level = options.last("-g -g0 -g1 -g2 -g3 -ggdb* -glldb -gdwarf -gdwarf-* -gline-* -gmlt");
+  return !level.empty() && !matches(level, "-g0 -ggdb0");
+}
+
 bool asks_for_remarks(const Options& options) {
   const std::string given = options.last("-Rpass=*");
   return !given.empty() && llvm::Regex(given.substr(given.find('=') + 1)).match("sluice");

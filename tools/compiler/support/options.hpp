@@ -23,6 +23,12 @@ struct Options {
   std::vector<Arguments> each;
 };
 
+/// Whether they ask for debug information, if only for lines.
+bool is_debugged(const Options& options);
+
+/// What stands in every pass's options for `-fsanitize=sycl`.
+inline constexpr std::string_view checker_macro = "-D__SLUICE_CHECKER__";
+
 /// Whether `-Rpass=` names Sluice, by a regular expression as it names LLVM's passes.
 bool asks_for_remarks(const Options& options);
 

@@ -7,6 +7,7 @@
 
 #include <sycl/access.hpp>
 #include <sycl/atomic.hpp>
+#include <sycl/detail/checker_hooks.hpp>
 #include <sycl/id.hpp>
 #include <sycl/multi_ptr.hpp>
 #include <sycl/range.hpp>
@@ -107,6 +108,37 @@ struct partial_subscript {
   }
 };
 
+#if defined(__SLUICE_CHECKER__)
+template <typename T, int Rank>
+T* checked_address(T* first, const id<Rank>& index, const range<Rank>& accessed,
+                   const range<Rank>& extent) noexcept {
+  T* const element = first + linearize(index, extent);
+  for (int d = 0; d != Rank; ++d) {
+    if (index[d] >= accessed[d]) SLUICE_CHECK(stray_subscript(element, sizeof(T), index[d], accessed[d]));
+  }
+  return element;
+}
+
+/// A partial_subscript that keeps its `Given` subscripts apart, to compare each with its range.
+template <typename T, typename Element, int Rank, int Given>
+struct checked_subscript {
+  T* first;
+  id<Rank> given;
+  range<Rank> accessed;
+  range<Rank> extent;
+
+  decltype(auto) operator[](std::size_t index) const {
+    id<Rank> next = given;
+    next[Given] = index;
+    if constexpr (Given + 1 == Rank) {
+      return element_at<Element>(detail::checked_address(first, next, accessed, extent));
+    } else {
+      return checked_subscript<T, Element, Rank, Given + 1>{first, next, accessed, extent};
+    }
+  }
+};
+#endif
+
 /// `Derived` supplies first(), the address of element zero; accessed(), its range; and extent(), the range
 /// of the memory that it lies in. `Contiguous` says that the two ranges are always equal.
 template <typename Derived, typename T, int Dimensions, typename Element, bool Contiguous>
@@ -140,13 +172,26 @@ class accessor_elements {
 
   operator conversion_if<Dimensions == 0, Element>() const { return element_at<Element>(self().first()); }
 
-  template <int D = Dimensions, if_indexed<D> = 0>
-  Element operator[](id<rank> index) const {
-    return element_at<Element>(address_of(linearize(index, self().extent())));
-  }
   template <bool WithOffset, int D = Dimensions, if_indexed<D> = 0>
   Element operator[](const item<rank, WithOffset>& position) const {
     return (*this)[position.get_id()];
+  }
+#if defined(__SLUICE_CHECKER__)
+  // The tag keeps the linker from taking an unchecked file's function instead.
+  template <int D = Dimensions, if_indexed<D> = 0>
+  [[gnu::abi_tag("checked")]] Element operator[](id<rank> index) const {
+    return element_at<Element>(
+        detail::checked_address(self().first(), index, self().accessed(), self().extent()));
+  }
+  template <int D = Dimensions, if_indexed<D> = 0>
+  [[gnu::abi_tag("checked")]] decltype(auto) operator[](std::size_t index) const {
+    return checked_subscript<T, Element, rank, 0>{
+        self().first(), {}, self().accessed(), self().extent()}[index];
+  }
+#else
+  template <int D = Dimensions, if_indexed<D> = 0>
+  Element operator[](id<rank> index) const {
+    return element_at<Element>(address_of(linearize(index, self().extent())));
   }
   template <int D = Dimensions, if_indexed<D> = 0>
   decltype(auto) operator[](std::size_t index) const {
@@ -158,6 +203,7 @@ class accessor_elements {
       return partial_subscript<T, Element, D - 1>{self().first() + index * stride, extent[D - 1]};
     }
   }
+#endif
 
   iterator begin() const noexcept {
     if constexpr (walks_by_pointer) {

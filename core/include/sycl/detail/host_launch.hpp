@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <sycl/detail/checker_hooks.hpp>
 #include <sycl/detail/host_execution.hpp>
 #include <sycl/detail/index_walk.hpp>
 #include <sycl/detail/kernel_closure.hpp>
@@ -98,6 +99,7 @@ struct host_launch<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
       walk_indices<independent, lanes>(
           global, span.begin, span.end, [&](const index& at, [[maybe_unused]] std::size_t lane) {
             call_kernel(kernel, make_position<Position>(at, global, offset), sums.reducer(lane)...);
+            SLUICE_CHECK(next_work_item());
             return true;
           });
     } else {
@@ -107,6 +109,7 @@ struct host_launch<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
       index group_id = delinearize(span.begin, groups);
       for (std::size_t n = span.begin; n != span.end; ++n, next_index(group_id, groups)) {
         if constexpr (Form == kernel_form::hierarchical) {
+          SLUICE_CHECK(begin_work_item(n, 0));
           call_kernel(kernel, index_factory::make<work_group>(group_id, groups, index(), local, nullptr));
         } else {
           const bool whole = span.item == host_span::every_item;
@@ -115,6 +118,7 @@ struct host_launch<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
           walk_indices<independent>(
               local, whole ? 0 : span.item, whole ? local.size() : span.item + 1,
               [&](const index& at, std::size_t) {
+                SLUICE_CHECK(begin_work_item(n, linearize(at, local)));
                 const auto g = index_factory::make<work_group>(group_id, groups, at, local, &synchronized);
                 call_kernel(kernel, index_factory::make<Position>(g, origin + at, offset),
                             sums.reducer(0)...);

@@ -25,7 +25,7 @@ void add_constants_of(const llvm::User& user, Constants& found) {
 
 /// The C and C++ libraries of this process stand in for the program's.
 bool every_program_has(llvm::StringRef symbol) {
-  return matches(symbol, "llvm.* _ZN4sycl* _ZNK4sycl* __ubsan_* __asan_* __sanitizer_*") ||
+  return matches(symbol, "llvm.* _ZN4sycl* _ZNK4sycl* __ubsan_* __asan_* __sanitizer_* __sluice_check_*") ||
          dlsym(RTLD_DEFAULT, symbol.str().c_str()) != nullptr;
 }
 

@@ -78,7 +78,7 @@ class TbbTarget final : public Target {
                         Arguments{"-Wno-everything", "-Werror=return-type", "-fno-math-errno"};
     // A device pass takes the mangled name of __bf16, which <immintrin.h> uses, from the host's target.
     command.insert(command.end(), {"-Xclang", "-aux-triple", "-Xclang", llvm::sys::getProcessTriple()});
-    if (!is_debugged()) command.insert(command.end(), {"-gline-tables-only", "-fdebug-compilation-dir=."});
+    if (!is_debugged(compilation_.options)) command.insert(command.end(), {"-gline-tables-only", "-fdebug-compilation-dir=."});
     if (takes_vectors()) command.emplace_back("-D__SLUICE_VECTOR_CODE__");
     return command;
   }
@@ -99,7 +99,7 @@ class TbbTarget final : public Target {
     }
     for (const auto& [flag, holds] : {std::pair{in_vectors_flag, takes_vectors()},
                                       {remarks_flag, asks_for_remarks(compilation_.options)},
-                                      {debug_flag, is_debugged()}})
+                                      {debug_flag, is_debugged(compilation_.options)}})
       module->addModuleFlag(llvm::Module::Max, flag, holds ? 1 : 0);
 
     if (const std::vector<std::string> exported = exported_functions(*module); !exported.empty())
@@ -151,13 +151,8 @@ class TbbTarget final : public Target {
 
   bool takes_vectors() const {
     const std::string level = compilation_.options.last("-O*");
-    return !level.empty() && !matches(level, "-O0 -Og") && !compilation_.options.has("-fsanitize=*");
-  }
-
-  bool is_debugged() const {
-    const std::string level =
-        compilation_.options.last("-g -g0 -g1 -g2 -g3 -ggdb* -glldb -gdwarf -gdwarf-* -gline-* -gmlt");
-    return !level.empty() && !matches(level, "-g0 -ggdb0");
+    return !level.empty() && !matches(level, "-O0 -Og") && !compilation_.options.has("-fsanitize=*") &&
+           !compilation_.options.has(checker_macro);
   }
 
   sycl::detail::code_image finish(llvm::Module& module, const Functions& entry_points,
