@@ -254,11 +254,14 @@ class KernelWriter {
     define(access, "Store", fmt::format("{} {} {}", pointer, id_of(access.getOperand(0)), how));
   }
 
-  /// Each index is a step over elements of its own size, which lets a driver see strides.
-  void write_address(const llvm::GetElementPtrInst& address) {
-    const unsigned space = address.getAddressSpace();
-    std::string pointer = id_of(address.getPointerOperand());
-    llvm::Type* pointee = integer(8);
+  struct Step {
+    llvm::Type* element;
+    const Value* index;
+  };
+
+  /// At least one. Each is over elements of its own size, which lets a driver see strides.
+  std::vector<Step> steps_of(const llvm::GetElementPtrInst& address) const {
+    std::vector<Step> steps;
     for (auto step = llvm::gep_type_begin(address); step != llvm::gep_type_end(address); ++step) {
       const Value* index = step.getOperand();
       std::uint64_t stride = 1;
@@ -272,16 +275,26 @@ class KernelWriter {
       if (stride == 0 ||
           (llvm::isa<llvm::Constant>(index) && llvm::cast<llvm::Constant>(index)->isNullValue()))
         continue;
-      llvm::Type* element = llvm::is_contained({1U, 2U, 4U, 8U}, stride)
-                                ? integer(8 * stride)
-                                : llvm::ArrayType::get(integer(8), stride);
-      const std::string type = declare_.pointer_type(element, space);
-      if (std::exchange(pointee, element) != element) pointer = emit("Bitcast", type, pointer);
-      pointer = emit(address.isInBounds() ? "InBoundsPtrAccessChain" : "PtrAccessChain", type,
-                     fmt::format("{} {}", pointer, id_of(index)));
+      const bool is_word = llvm::is_contained({1U, 2U, 4U, 8U}, stride);
+      steps.push_back({is_word ? integer(8 * stride) : llvm::ArrayType::get(integer(8), stride), index});
     }
-    if (pointee->isIntegerTy(8)) return define(address, "CopyObject", pointer);
-    define(address, "Bitcast", pointer);
+    if (steps.empty()) steps.push_back({integer(8), llvm::ConstantInt::get(integer(64), 0)});
+    return steps;
+  }
+
+  /// Without OpCopyObject, which drivers turn into a variable on the stack.
+  void write_address(const llvm::GetElementPtrInst& address) {
+    std::string pointer = id_of(address.getPointerOperand());
+    llvm::Type* pointee = integer(8);
+    const std::vector<Step> steps = steps_of(address);
+    for (const Step& step : steps) {
+      const std::string type = declare_.pointer_type(step.element, address.getAddressSpace());
+      if (std::exchange(pointee, step.element) != step.element) pointer = emit("Bitcast", type, pointer);
+      const bool is_result = &step == &steps.back() && pointee->isIntegerTy(8);
+      pointer = emit(address.isInBounds() ? "InBoundsPtrAccessChain" : "PtrAccessChain", type,
+                     fmt::format("{} {}", pointer, id_of(step.index)), is_result ? &address : nullptr);
+    }
+    if (!pointee->isIntegerTy(8)) define(address, "Bitcast", pointer);
   }
 
   void write_call(const llvm::CallInst& call) {
