@@ -123,6 +123,16 @@ warns_of_doubtful_captures() {
   expect_at_marked_lines warned.inc warning "$warnings"
 }
 
+explains_a_wrong_accessor_or_kernel_briefly() {
+  local mistake errors
+  for mistake in 'sycl::accessor a(b, h, sycl::range(2), sycl::read_only)' 'h.parallel_for(4, [](sycl::nd_item<1>) {})'; do
+    printf '#include <sycl/sycl.hpp>\nvoid f(sycl::buffer<int, 2> b, sycl::handler& h) { %s; }\n' "$mistake" >wrong.cpp
+    errors=$(refusal_of "$sluice" -fsycl-targets=spir64 -c wrong.cpp)
+    expect "$errors" wrong.cpp:2:
+    [[ $(grep -cE ': (error|note): ' <<<"$errors") -le 8 ]] || fail "too many messages: $errors"
+  done
+}
+
 checks_attributes() {
   local output
   # The attributes are in a header only, and its folder is the system's.
@@ -211,6 +221,15 @@ builds_a_project() {
   [[ $(made/program 2>&1 | grep -c 'took a program') == 2 ]] || fail "the entries were not replaced"
   expect "$(SYCL_CACHE_DIR=$work/plain.o/cache made/program 2>log)" 'level_zero 42 49'
   expect "$(cat log)" SYCL_CACHE_DIR
+}
+
+runs_the_kernels_beside_one_that_the_driver_refuses() {
+  [[ ${OCL_ICD_VENDORS-} ]] || skip "there is no OpenCL driver that takes SPIR-V"
+  "$sluice" -fsycl-targets=spir64 -x c++ "$here/isolated.inc"
+  local output
+  output=$(ONEAPI_DEVICE_SELECTOR='opencl:*' ./a.out 2>log)
+  [[ $output != 'ran 1 ran 2 ran 3 ' ]] || skip "this driver has OpSizeOf"
+  expect "$output" 'ran 1 refused ran 3 '
 }
 
 # The kernel suite's code, which the build has dumped.

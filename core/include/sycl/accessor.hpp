@@ -114,22 +114,41 @@ class accessor : public detail::accessor_base<DataT, Dimensions, AccessMode, Acc
   }
 };
 
-// Each set of parameters deduces an accessor without a tag, and with one.
-#define SLUICE_ACCESSOR_GUIDES(...)                                   \
-  template <typename T, int N, typename A>                            \
-  accessor(__VA_ARGS__, const property_list& = {}) -> accessor<T, N>; \
-  template <typename T, int N, typename A, typename Tag>              \
-  accessor(__VA_ARGS__, Tag, const property_list& = {})               \
-      ->accessor<T, N, detail::tag_traits<Tag>::mode, detail::tag_traits<Tag>::where>
-
-SLUICE_ACCESSOR_GUIDES(buffer<T, N, A>);
-SLUICE_ACCESSOR_GUIDES(buffer<T, N, A>, detail::range_parameter<N>);
-SLUICE_ACCESSOR_GUIDES(buffer<T, N, A>, detail::range_parameter<N>, detail::id_parameter<N>);
-SLUICE_ACCESSOR_GUIDES(buffer<T, N, A>, handler&);
-SLUICE_ACCESSOR_GUIDES(buffer<T, N, A>, handler&, detail::range_parameter<N>);
-SLUICE_ACCESSOR_GUIDES(buffer<T, N, A>, handler&, detail::range_parameter<N>, detail::id_parameter<N>);
-
-#undef SLUICE_ACCESSOR_GUIDES
+// Each set of parameters deduces an accessor without a tag, and with one. A macro would double the length of
+// a compiler's list of candidates.
+template <typename T, int N, typename A>
+accessor(buffer<T, N, A>, const property_list& = {}) -> accessor<T, N>;
+template <typename T, int N, typename A, typename Tag>
+accessor(buffer<T, N, A>, Tag, const property_list& = {})
+    -> accessor<T, N, detail::tag_traits<Tag>::mode, detail::tag_traits<Tag>::where>;
+template <typename T, int N, typename A>
+accessor(buffer<T, N, A>, detail::range_parameter<N>, const property_list& = {}) -> accessor<T, N>;
+template <typename T, int N, typename A, typename Tag>
+accessor(buffer<T, N, A>, detail::range_parameter<N>, Tag, const property_list& = {})
+    -> accessor<T, N, detail::tag_traits<Tag>::mode, detail::tag_traits<Tag>::where>;
+template <typename T, int N, typename A>
+accessor(buffer<T, N, A>, detail::range_parameter<N>, detail::id_parameter<N>, const property_list& = {})
+    -> accessor<T, N>;
+template <typename T, int N, typename A, typename Tag>
+accessor(buffer<T, N, A>, detail::range_parameter<N>, detail::id_parameter<N>, Tag, const property_list& = {})
+    -> accessor<T, N, detail::tag_traits<Tag>::mode, detail::tag_traits<Tag>::where>;
+template <typename T, int N, typename A>
+accessor(buffer<T, N, A>, handler&, const property_list& = {}) -> accessor<T, N>;
+template <typename T, int N, typename A, typename Tag>
+accessor(buffer<T, N, A>, handler&, Tag, const property_list& = {})
+    -> accessor<T, N, detail::tag_traits<Tag>::mode, detail::tag_traits<Tag>::where>;
+template <typename T, int N, typename A>
+accessor(buffer<T, N, A>, handler&, detail::range_parameter<N>, const property_list& = {}) -> accessor<T, N>;
+template <typename T, int N, typename A, typename Tag>
+accessor(buffer<T, N, A>, handler&, detail::range_parameter<N>, Tag, const property_list& = {})
+    -> accessor<T, N, detail::tag_traits<Tag>::mode, detail::tag_traits<Tag>::where>;
+template <typename T, int N, typename A>
+accessor(buffer<T, N, A>, handler&, detail::range_parameter<N>, detail::id_parameter<N>,
+         const property_list& = {}) -> accessor<T, N>;
+template <typename T, int N, typename A, typename Tag>
+accessor(buffer<T, N, A>, handler&, detail::range_parameter<N>, detail::id_parameter<N>, Tag,
+         const property_list& = {})
+    -> accessor<T, N, detail::tag_traits<Tag>::mode, detail::tag_traits<Tag>::where>;
 
 }  // namespace sycl
 

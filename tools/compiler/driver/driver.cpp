@@ -45,6 +45,9 @@ std::vector<device_unit> units_in(std::string_view file) {
 /// What g++ and DPC++ let pass: `range<1>{count}` with an int, and SYCL's attributes on kernels.
 Arguments lenient_options() { return {"-Wno-error=c++11-narrowing", "-Wno-unknown-attributes"}; }
 
+/// SYCL's classes have dozens of constructors, and a kernel passes through many templates.
+Arguments brief_errors() { return {"-fshow-overloads=best", "-ftemplate-backtrace-limit=4"}; }
+
 /// For text that has been preprocessed: nothing is included or expanded a second time.
 Arguments without_preprocessing(const Arguments& options) {
   Arguments kept;
@@ -235,8 +238,8 @@ Arguments Driver::device_options(const Target& target) const {
   if (command_.has("-fopenmp -fopenmp=*"))
     options.insert(options.end(), {"-isystem", toolchain_.own_file("include/device-pass")});
   // After clang's name and before the user's options, which may overrule them.
-  const Arguments lenient = lenient_options();
-  options.insert(options.begin() + 1, lenient.begin(), lenient.end());
+  const Arguments defaults = lenient_options() + brief_errors();
+  options.insert(options.begin() + 1, defaults.begin(), defaults.end());
   return options;
 }
 

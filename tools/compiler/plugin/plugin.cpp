@@ -139,6 +139,8 @@ class KernelAction final : public clang::PluginASTAction {
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef) override {
+    // Otherwise -fshow-overloads=best lists 32 candidates for the first error, and four only from then on.
+    compiler.getDiagnostics().overloadCandidatesShown(32);
     accept_sycl_alias(compiler.getPreprocessor());
     register_device_globals(compiler.getCodeGenOpts());
     return std::make_unique<KernelConsumer>(compiler.getDiagnostics(), arguments_);
