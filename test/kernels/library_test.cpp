@@ -137,6 +137,13 @@ TEST_F(Agreement, VisitsChooseAmongSeveralVariants) {
   }));
 }
 
+TEST_F(Agreement, UniformIntegersMayTakeSeveralDraws) {
+  EXPECT_TRUE(agrees([](u64 x) {
+    std::minstd_rand engine(x);
+    return std::uniform_int_distribution<u64>(0, x)(engine);
+  }));
+}
+
 TEST_F(Agreement, RandomDistributionsDrawWhatTheyDoOnTheHost) {
   if (!queue().get_device().has(sycl::aspect::fp64)) GTEST_SKIP() << "no fp64";
   EXPECT_TRUE(agrees(

@@ -58,6 +58,11 @@ C_FUNCTION(int, strncmp, const char* a, const char* b, size_t limit) {
 }
 C_FUNCTION(int, strcmp, const char* a, const char* b) { return strncmp(a, b, text::unlimited); }
 C_FUNCTION(char*, strcpy, char* to, const char* from) { return (char*)memcpy(to, from, strlen(from) + 1); }
+C_FUNCTION(int, strcoll, const char* a, const char* b) { return strcmp(a, b); }
+C_FUNCTION(size_t, strxfrm, char* to, const char* from, size_t size) {
+  if (strlen(from) < size) strcpy(to, from);
+  return strlen(from);
+}
 C_FUNCTION(char*, strncpy, char* to, const char* from, size_t size) {
   const size_t length = strnlen(from, size);
   memset(to + length, 0, size - length);

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "tools/compiler/passes/annotations.hpp"
+#include "tools/compiler/passes/bounded_recursion.hpp"
 #include "tools/compiler/passes/device_variables.hpp"
 #include "tools/compiler/passes/failures.hpp"
 #include "tools/compiler/passes/function_tables.hpp"
@@ -93,6 +94,7 @@ DeviceCode OffloadTarget::compile(std::string_view ir) {
   start_llvm();
   const auto module = parse_device_pass(ir);
   const AnnotatedKernels annotated = read_annotations(*module, kernels_of(*module));
+  unroll_bounded_recursion(*module);
   mark_failures(*module);
   const std::vector<std::string> exported = exported_functions(*module);
   const std::string functions = exported.empty() ? "" : bitcode_of(*extract(*module, exported));
