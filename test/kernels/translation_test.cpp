@@ -134,6 +134,22 @@ TEST_F(Agreement, LocalMemoryAndSpecializationConstantsAreAlignedForTheirTypes) 
   EXPECT_TRUE(passed(fetch(report)));
 }
 
+TEST_F(Agreement, WorkItemsMayBranchApartAfterALoopOfBarriers) {
+  const int* rounds = filled(1, 1);
+  int* out = filled<int>(32);
+  queue().parallel_for(sycl::nd_range<1>(32, 32), [=](sycl::nd_item<1> item) {
+    const std::size_t i = item.get_global_id(0);
+    auto value = static_cast<float>(i % 3);
+    for (int round = 0; round < *rounds; ++round) {
+      sycl::group_barrier(item.get_group());
+      value = sycl::select_from_group(item.get_sub_group(), value / std::fabs(value),
+                                      item.get_sub_group().get_local_id());
+    }
+    out[i] = std::isnan(value) ? -1 : sycl::bit_cast<int>(value) >> 24;
+  });
+  EXPECT_EQ(mismatches(out, 32, [](std::size_t i) { return i % 3 == 0 ? -1 : 0x3f; }), 0U);
+}
+
 TEST_F(Agreement, CapturesMayExceedWhatEveryDriverTakes) {
   std::array<int, 1500> table{};
   table.back() = 7;

@@ -1,5 +1,6 @@
 #include "test/compiler/passes/ir_text.hpp"
 #include "tools/compiler/targets/spirv/assembly.hpp"
+#include "tools/compiler/targets/spirv/barrier_joins.hpp"
 #include "tools/compiler/targets/spirv/binary.hpp"
 #include "tools/compiler/targets/spirv/lowering.hpp"
 
@@ -42,6 +43,26 @@ TEST(SpirvLowering, AnAtomicUpdateWithoutAnInstructionBecomesALoop) {
   EXPECT_THAT(text_of(*module), Not(HasSubstr("atomicrmw")));
   EXPECT_THAT(text_of(*module), HasSubstr("__spirv_AtomicIAdd"));
   EXPECT_THAT(text_of(*module), HasSubstr("__spirv_AtomicCompareExchange"));
+}
+
+TEST(BarrierJoins, TheBlockAfterAConditionalBarrierIsMarked) {
+  const auto module = parse(R"(
+    declare void @__spirv_ControlBarrier()
+    define void @wait() {
+      call void @__spirv_ControlBarrier()
+      ret void
+    }
+    define void @kernel(i1 %c) {
+      br i1 %c, label %waits, label %join
+    waits:
+      call void @wait()
+      br label %join
+    join:
+      ret void
+    })");
+  keep_barrier_joins(*module);
+  EXPECT_THAT(text_of(*module), testing::ContainsRegex("join:[^\n]*\n *call void @llvm.sideeffect"));
+  EXPECT_TRUE(module->getFunction("llvm.sideeffect")->hasOneUse());
 }
 
 TEST(SpirvAssembly, TakesOnlyWhatHasBeenLoweredAndValidatesIt) {

@@ -96,6 +96,7 @@ DeviceCode OffloadTarget::compile(std::string_view ir) {
   const AnnotatedKernels annotated = read_annotations(*module, kernels_of(*module));
   unroll_bounded_recursion(*module);
   mark_failures(*module);
+  prepare(*module);
   const std::vector<std::string> exported = exported_functions(*module);
   const std::string functions = exported.empty() ? "" : bitcode_of(*extract(*module, exported));
   DeviceCode code{finish(*module, Externals::may_follow, annotated), {}};

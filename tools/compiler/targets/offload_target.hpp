@@ -64,6 +64,8 @@ class OffloadTarget : public Target {
 
   /// Registers LLVM's back end.
   virtual void initialize_back_end() const = 0;
+  /// Sees the module of a device pass before the optimizer does.
+  virtual void prepare(llvm::Module&) const {}
   /// Adds what the module calls of the vendor's math library. False if it calls nothing.
   virtual bool link_vendor_library(llvm::Module&) const { return false; }
   /// Whether the vendor's math library has this function.

@@ -6,6 +6,7 @@
 
 #include "tools/compiler/targets/offload_target.hpp"
 #include "tools/compiler/targets/spirv/assembly.hpp"
+#include "tools/compiler/targets/spirv/barrier_joins.hpp"
 #include "tools/compiler/targets/spirv/binary.hpp"
 #include "tools/compiler/targets/spirv/lowering.hpp"
 
@@ -36,6 +37,8 @@ class SpirvTarget final : public OffloadTarget {
     LLVMInitializeSPIRVTarget();
     LLVMInitializeSPIRVTargetMC();
   }
+
+  void prepare(llvm::Module& module) const override { keep_barrier_joins(module); }
 
   void apply_attributes(llvm::Function& kernel, const sycl::detail::kernel_attributes& attributes,
                         std::uint64_t features) const override {
