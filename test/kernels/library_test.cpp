@@ -95,7 +95,7 @@ TEST_F(Agreement, ComplexArithmeticOverflowsOnlyIfItsResultDoes) {
 TEST_F(Agreement, DivisionsAndExponentsAreTheCLibrarys) {
   EXPECT_TRUE(agrees([](u64 x) {
     const auto narrow = std::div(static_cast<int>(x) / 2, 7);
-    const auto wide = std::div(static_cast<long long>(x) / 2, -7LL);
+    const auto wide = std::lldiv(std::ldiv(static_cast<long>(x) / 2, 3).quot, -7);
     const float special[] = {0, std::numeric_limits<float>::quiet_NaN(),
                              std::numeric_limits<float>::infinity(), 9};
     return (narrow.quot ^ narrow.rem) + wide.quot + wide.rem + std::ilogb(special[x % 4]) +

@@ -53,5 +53,26 @@ TEST(Linkage, ExternalFunctionsMayCallEachOtherInAnyOrderOfFiles) {
   EXPECT_THAT(text_of(*module), Not(HasSubstr("declare")));
 }
 
+TEST(Linkage, ACallStillMatchesItsFunctionAmongStructuresOfOneLayout) {
+  const auto module = parse(R"(
+    %first = type { i64, i64 }
+    %second = type { i64, i64 }
+    declare %first @one()
+    declare %second @two()
+    define void @f() {
+      call %first @one()
+      call %second @two()
+      ret void
+    })");
+  link_needed(*module, bitcode_of(*parse(R"(
+    %own = type { i64, i64 }
+    define %own @one() { ret %own zeroinitializer }
+    define %own @two() { ret %own zeroinitializer })")));
+  expect_valid(*module);
+  for (const char* name : {"one", "two"})
+    EXPECT_NE(llvm::cast<llvm::CallInst>(module->getFunction(name)->user_back())->getCalledFunction(),
+              nullptr);
+}
+
 }  // namespace
 }  // namespace sluice::compiler::test

@@ -55,6 +55,37 @@ std::string bitcode_of(const llvm::Module& module) {
   return bytes;
 }
 
+namespace {
+
+/// The linker takes any structure of the right layout for a function's result, and a call that names another
+/// would not be inlined.
+void match_result_types(llvm::Module& module) {
+  const llvm::DataLayout& layout = module.getDataLayout();
+  for (llvm::Function& function : module) {
+    llvm::Type* const given = function.getReturnType();
+    if (!given->isStructTy()) continue;
+    for (llvm::User* user : llvm::make_early_inc_range(function.users())) {
+      auto* call = llvm::dyn_cast<llvm::CallInst>(user);
+      if (call == nullptr || call->getCalledOperand() != &function) continue;
+      llvm::Type* const wanted = call->getType();
+      if (wanted == given || !wanted->isStructTy() ||
+          layout.getTypeAllocSize(wanted) != layout.getTypeAllocSize(given) ||
+          call->getFunctionType()->params() != function.getFunctionType()->params())
+        continue;
+      llvm::IRBuilder<> at(&call->getFunction()->front().front());
+      llvm::AllocaInst* bytes = at.CreateAlloca(given);
+      at.SetInsertPoint(call);
+      llvm::CallInst* matched = at.CreateCall(&function, llvm::SmallVector<llvm::Value*>(call->args()));
+      matched->setCallingConv(call->getCallingConv());
+      matched->setAttributes(call->getAttributes());
+      at.CreateStore(matched, bytes);
+      replace_instruction(*call, at.CreateAlignedLoad(wanted, bytes, bytes->getAlign()));
+    }
+  }
+}
+
+}  // namespace
+
 void link_needed(llvm::Module& module, std::string_view library) {
   auto lazy = llvm::getOwningLazyBitcodeModule(buffer_of(library), module.getContext());
   if (!lazy) throw Failure("LLVM cannot read a device library: " + llvm::toString(lazy.takeError()));
@@ -66,6 +97,7 @@ void link_needed(llvm::Module& module, std::string_view library) {
       function.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
   }
   if (llvm::Linker::linkModules(module, std::move(*lazy))) throw Failure("device code cannot be linked");
+  match_result_types(module);
 }
 
 std::string demangle(std::string_view symbol) {
