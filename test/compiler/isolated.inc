@@ -20,7 +20,7 @@ int main() {
 #if defined(__SPIRV__)
     *number = __spirv_SizeOf(number) / 4;
 #elif defined(__NVPTX__)
-    asm volatile("no.such.instruction;");
+    asm volatile("no.such.instruction %0;" : "=r"(*number));
 #else
     *number = 2;
 #endif
