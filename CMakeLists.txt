@@ -24,7 +24,7 @@ target_compile_options(sluice PRIVATE -fno-semantic-interposition -ftls-model=in
 # nodelete: the runtime's threads outlive a dlclose of the library that brought it in.
 target_link_options(sluice PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 target_link_libraries(sluice PUBLIC Threads::Threads
-  PRIVATE TBB::tbb spdlog::spdlog Boost::headers ${CMAKE_DL_LIBS})
+  PRIVATE TBB::tbb spdlog::spdlog_header_only Boost::headers ${CMAKE_DL_LIBS})
 # On x86-64 the runtime switches fibers itself.
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   find_package(Boost REQUIRED CONFIG COMPONENTS context)

@@ -61,7 +61,7 @@ case $form in
     require dpkg-shlibdeps
     require file
     cpack --config "$build/CPackConfig.cmake" -B "$scratch"
-    [[ $(dpkg-deb --field sluice_*.deb Depends) == *libspdlog* ]]
+    [[ $(dpkg-deb --field sluice_*.deb Depends) == *libtbb* ]]
     dpkg-deb --extract sluice_*.deb root
     build_and_check linked -DCMAKE_PREFIX_PATH="$scratch/root/usr"
     check_tools root/usr
