@@ -1,5 +1,6 @@
 #include "core/runtime/runtime.hpp"
 
+#include <oneapi/tbb/info.h>
 #include <unistd.h>
 
 #include <list>
@@ -101,6 +102,9 @@ void start_runtime() {
   if (std::exchange(starting, true)) return;
   started_in = getpid();
   note_process_cpus();
+  // TBB reads the main thread's mask once, at its first use. Libraries pin that thread when they have chosen
+  // a device.
+  tbb::info::default_concurrency();
   if (start_hook) start_hook();
   started.store(true, std::memory_order_release);
 }

@@ -89,6 +89,25 @@ TEST_F(Threads, DoNotInheritTheCpuOfAPinnedThread) {
   EXPECT_EXIT(submit_first_from_a_pinned_thread(), testing::ExitedWithCode(0), "");
 }
 
+void pin_the_main_thread_after_choosing_a_device() {
+  const int all = cpus_of(0);
+  const sycl::device device;
+  cpu_set_t one{};
+  CPU_SET(sched_getcpu(), &one);
+  sched_setaffinity(0, sizeof one, &one);
+  int concurrency = 0;
+  sycl::queue(device)
+      .single_task([seen = &concurrency] { *seen = tbb::this_task_arena::max_concurrency(); })
+      .wait();
+  EXPECT_GE(concurrency, all);
+  exit_with_verdict();
+}
+
+TEST_F(Threads, ThatRunKernelsAreNotLimitedByALaterPinningOfTheMainThread) {
+  if (cpus_of(0) < 2) GTEST_SKIP() << "needs two CPUs";
+  EXPECT_EXIT(pin_the_main_thread_after_choosing_a_device(), testing::ExitedWithCode(0), "");
+}
+
 /// While it lives, a new thread asks for a stack that cannot be had.
 class NoThreadCanStart {
  public:
