@@ -7,6 +7,13 @@ struct Handle {
   Handle(const Handle& other) : number(other.number) {}
   int number = 0;
 };
+struct Hydrated {
+#ifndef __SYCL_DEVICE_ONLY__
+  Hydrated() = default;
+  Hydrated(const Hydrated& other) : number(other.number) {}
+#endif
+  int number = 0;
+};
 struct Vouched : Handle {};
 template <>
 struct sycl::is_device_copyable<Vouched> : std::true_type {};
@@ -27,6 +34,7 @@ struct Solver {
     queue.single_task([inner, out = data](sycl::kernel_handler) { *out = inner(); });
     queue.single_task([out = data, vouched] { *out = vouched.first.number; });
     queue.single_task([out = data, handle] { *out = handle.number; });  // warning: the kernel captures 'handle', whose
+    queue.single_task([out = data, hydrated = Hydrated()] { *out = hydrated.number; });
     queue.single_task(Function{count, handle});
 #ifndef __SYCL_DEVICE_ONLY__
     queue.single_task([] {});  // warning: a device pass does not see this kernel

@@ -12,6 +12,12 @@ class CaptureChecker {
  public:
   explicit CaptureChecker(clang::Sema& sema) : sema_(sema), context_(sema.getASTContext()) {}
 
+  void check(const Kernel& kernel) {
+    checks_types_ = !kernel.is_trivially_copyable_on_device;
+    check(*kernel.function);
+  }
+
+ private:
   void check(const clang::CXXRecordDecl& function) {
     if (function.isLambda()) {
       for (const auto [capture, field] : llvm::zip(function.captures(), function.fields())) {
@@ -35,7 +41,6 @@ class CaptureChecker {
     }
   }
 
- private:
   void check_part(clang::QualType type, llvm::StringRef name, clang::SourceLocation where) {
     const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
     if (type->isReferenceType()) {
@@ -44,7 +49,7 @@ class CaptureChecker {
                "' by reference, which may not reach a device or outlive the submission; capture a copy");
     } else if (record != nullptr && record->isLambda()) {
       check(*record);
-    } else if (!is_device_copyable(type, where)) {
+    } else if (checks_types_ && !is_device_copyable(type, where)) {
       warn(where, "the kernel captures '" + name + "', whose type '" +
                       type.getUnqualifiedType().getAsString(context_.getPrintingPolicy()) +
                       "' is not device copyable; if a copy of its bytes will do, specialize "
@@ -84,13 +89,14 @@ class CaptureChecker {
   clang::Sema& sema_;
   clang::ASTContext& context_;
   std::set<clang::SourceLocation> warned_;
+  bool checks_types_ = true;
 };
 
 }  // namespace
 
 void warn_of_captures(clang::Sema& sema, const std::vector<Kernel>& kernels) {
   CaptureChecker checker(sema);
-  for (const Kernel& kernel : kernels) checker.check(*kernel.function);
+  for (const Kernel& kernel : kernels) checker.check(kernel);
 }
 
 }  // namespace sluice::compiler

@@ -13,6 +13,8 @@ struct Kernel {
   const clang::CXXRecordDecl* function;
   /// All that the device is given: the function, and any reductions.
   clang::QualType closure;
+  /// In a device pass. A library may give its accessors a copy constructor on the host alone.
+  bool is_trivially_copyable_on_device = false;
 
   bool is_named() const { return name->getAsCXXRecordDecl() != function; }
 };

@@ -64,8 +64,8 @@ class KernelConsumer final : public clang::SemaConsumer {
   void HandleTranslationUnit(clang::ASTContext&) override {
     if (diagnostics_.hasErrorOccurred()) return;
     if (!arguments_.to_write.empty()) return write_list();
-    warn_of_captures(*sema_, kernels_);
     for (const std::string& list : arguments_.to_match) match(list);
+    warn_of_captures(*sema_, kernels_);
   }
 
  private:
@@ -75,7 +75,10 @@ class KernelConsumer final : public clang::SemaConsumer {
 
   void write_list() {
     std::ofstream list(arguments_.to_write);
-    for (const Identity& identity : identities_) list << identity.hash << ' ' << identity.family << '\n';
+    for (std::size_t i = 0; i < identities_.size(); ++i) {
+      list << identities_[i].hash << ' ' << identities_[i].family << ' '
+           << kernels_[i].function->isTriviallyCopyable() << '\n';
+    }
     if (!list.flush()) report({}, clang::DiagnosticsEngine::Error, "cannot write " + arguments_.to_write);
   }
 
@@ -83,11 +86,13 @@ class KernelConsumer final : public clang::SemaConsumer {
     std::ifstream list(file);
     if (!list) return report({}, clang::DiagnosticsEngine::Error, "cannot read " + file);
     std::map<std::uint64_t, std::string> left;
-    for (std::uint64_t hash = 0; list >> hash;) list >> left[hash];
+    std::map<std::uint64_t, bool> is_trivial;
+    for (std::uint64_t hash = 0; list >> hash;) list >> left[hash] >> is_trivial[hash];
 
     std::vector<std::size_t> unmatched;
     for (std::size_t i = 0; i < identities_.size(); ++i) {
       if (left.erase(identities_[i].hash) == 0) unmatched.push_back(i);
+      kernels_[i].is_trivially_copyable_on_device |= is_trivial[identities_[i].hash];
     }
     for (const std::size_t i : unmatched) {
       if (!reported_.insert(i).second) continue;
