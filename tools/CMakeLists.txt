@@ -1,4 +1,4 @@
 # The compiler first: add_sycl_to_target needs it, for the benchmarks.
-foreach(tool compiler bench checks ls trace)
+foreach(tool compiler bench checks gdb ls trace)
   add_subdirectory(${tool})
 endforeach()

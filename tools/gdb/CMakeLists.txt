@@ -1,0 +1,1 @@
+install(FILES sluice_printers.py DESTINATION share/sluice)
