@@ -59,6 +59,12 @@ struct CommandFacts {
   Place to = nullptr;
   /// The access that a host accessor holds, or that made the runtime emit this transfer.
   std::optional<AccessMode> access;
+  /// The same for all launches of one C++ kernel, and different for others. Names need not be.
+  const void* kernel = nullptr;
+  /// Of a copy between pointers; and whether one of them is to ordinary host memory.
+  const void* source = nullptr;
+  const void* destination = nullptr;
+  bool pageable = false;
 };
 
 /// Why one command waits for another.
@@ -111,6 +117,8 @@ class Observer {
   virtual void wait_ended(WaitKind, CommandId) {}
   /// A blocked wait is being reported: the chain runs from the holding accessor to the awaited command.
   virtual void wait_blocked(std::span<const CommandId> /*chain*/) {}
+  /// A driver has built a program, or failed to, for the kernel of this name. From source there is no name.
+  virtual void program_built(Place, std::string_view /*kernel*/, Interval) {}
   /// The checker reports a race between two commands, which an edge would have prevented.
   virtual void race_found(CommandId /*earlier*/, CommandId /*later*/) {}
 

@@ -11,6 +11,7 @@
 #include "core/kernel/name.hpp"
 #include "core/kernel/program_cache.hpp"
 #include "core/runtime/errors.hpp"
+#include "core/runtime/observed_build.hpp"
 
 namespace sluice {
 
@@ -29,8 +30,10 @@ std::string_view DeviceFunction::failure_message(std::uint32_t number) const {
 }
 
 backend::Program& DeviceFunction::build_program() {
+  if (program_.native) return *program_.native;
   backend::Device& device = program_.device.native();
-  if (!program_.native && !program_.is_refused) {
+  const ObservedBuild observed(device, kernel_display_name(type_));
+  if (!program_.is_refused) {
     try {
       program_.native = build_image(program_.context, device, program_.image);
     } catch (const backend::Error&) {

@@ -5,6 +5,7 @@
 
 #include "core/program/kernel_bundle_impl.hpp"
 #include "core/runtime/errors.hpp"
+#include "core/runtime/observed_build.hpp"
 
 namespace sycl {
 namespace detail {
@@ -104,6 +105,7 @@ kernel_bundle<bundle_state::executable> build_source(const source_bundle& source
   }
 
   try {
+    const sluice::ObservedBuild observed(*natives.front(), "");
     auto program = bundle.context()->native()->build(
         {text->language, text->content, options.opts, text->headers}, natives);
     if (log.log) *log.log = program->build_log();

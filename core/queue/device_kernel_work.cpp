@@ -96,6 +96,7 @@ void device_kernel_work::check_result() {
 void device_kernel_work::describe(sluice::graph::Description& description) const {
   device_work::describe(description);
   description.name = sluice::kernel_display_name(function_.type());
+  description.facts.kernel = &function_.type();
 }
 
 }  // namespace sycl::detail

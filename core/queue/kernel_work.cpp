@@ -80,6 +80,7 @@ void host_kernel_work::enqueue(native::Stream& stream) {
 void host_kernel_work::describe(sluice::graph::Description& description) const {
   device_work::describe(description);
   description.name = sluice::kernel_display_name(type_);
+  description.facts.kernel = &type_;
 }
 
 native_kernel_work::native_kernel_work(std::shared_ptr<kernel_impl> kernel, const launch_shape& shape,

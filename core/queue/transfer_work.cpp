@@ -1,5 +1,6 @@
 #include "core/queue/transfer_work.hpp"
 
+#include "backends/handles.hpp"
 #include "core/runtime/checker.hpp"
 #include "core/storage/usm_registry.hpp"
 
@@ -69,6 +70,8 @@ bool endpoint::on_device() const {
          (usm && usm->kind != native::UsmKind::host);
 }
 
+const void* endpoint::pointer() const { return record_ ? nullptr : native::pointer_to(base_); }
+
 native::Address endpoint::at(std::size_t offset) const {
   if (allocation_) return native::MemoryAddress{allocation_->memory.get(), offset};
   if (const auto* own = std::get_if<native::MemoryAddress>(&base_))
@@ -118,6 +121,9 @@ void copy_work::describe(graph::Description& description) const {
   from_.describe(description);
   to_.describe(description);
   description.facts.bytes = from_.box().bytes();
+  description.facts.source = from_.pointer();
+  description.facts.destination = to_.pointer();
+  description.facts.pageable = from_.is_pageable() || to_.is_pageable();
   description.facts.from = from_.on_device() ? description.facts.device : nullptr;
   description.facts.to = to_.on_device() ? description.facts.device : nullptr;
 }

@@ -16,6 +16,9 @@ class endpoint {
 
   const sluice::memory::Box& box() const { return box_; }
   bool on_device() const;
+  /// Null for an accessor.
+  const void* pointer() const;
+  bool is_pageable() const { return !record_ && std::holds_alternative<sluice::backend::HostAddress>(base_); }
   /// Only once the command is ready, when its memory exists.
   sluice::backend::Address at(std::size_t offset) const;
   void describe(sluice::graph::Description& description) const;

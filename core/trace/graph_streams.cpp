@@ -49,7 +49,11 @@ void GraphStreams::command_created(CommandId id, const CommandFacts& facts) {
                          .memory = to_c(facts.memory),
                          .bytes = facts.bytes,
                          .from = describe(facts.from),
-                         .to = describe(facts.to)};
+                         .to = describe(facts.to),
+                         .kernel = facts.kernel,
+                         .source = facts.source,
+                         .destination = facts.destination,
+                         .pageable = facts.pageable};
   subscribers_.publish(SLUICE_STREAM_GRAPH, {SLUICE_EVENT_NODE, {.node = &node}});
 }
 
@@ -89,6 +93,12 @@ void GraphStreams::wait_began(WaitKind kind, CommandId id, SourceLocation where)
 void GraphStreams::wait_ended(WaitKind kind, CommandId id) {
   const sluice_wait wait{static_cast<sluice_wait_kind>(kind), to_c(id), {}};
   subscribers_.publish(SLUICE_STREAM_GRAPH, {SLUICE_EVENT_WAIT_END, {.wait = &wait}});
+}
+
+void GraphStreams::program_built(Place device, std::string_view kernel, Interval time) {
+  const CString name(kernel);
+  const sluice_build build{describe(device), name.get(), time.start, time.end};
+  subscribers_.publish(SLUICE_STREAM_GRAPH, {SLUICE_EVENT_BUILD, {.build = &build}});
 }
 
 void GraphStreams::memory_created(MemoryId id, std::size_t bytes, SourceLocation where) {

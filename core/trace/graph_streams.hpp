@@ -19,6 +19,7 @@ class GraphStreams final : public graph::Observer {
                      std::optional<Interval> device_time) override;
   void wait_began(graph::WaitKind kind, graph::CommandId id, graph::SourceLocation where) override;
   void wait_ended(graph::WaitKind kind, graph::CommandId id) override;
+  void program_built(graph::Place device, std::string_view kernel, Interval time) override;
   void memory_created(graph::MemoryId id, std::size_t bytes, graph::SourceLocation where) override;
   void memory_named(graph::MemoryId id, std::string_view name) override;
   void allocations_changed(graph::MemoryId id, std::span<const graph::AllocationFacts> allocations) override;

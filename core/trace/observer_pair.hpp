@@ -32,6 +32,9 @@ class ObserverPair final : public graph::Observer {
   void wait_blocked(std::span<const graph::CommandId> chain) override {
     tell(&Observer::wait_blocked, chain);
   }
+  void program_built(graph::Place device, std::string_view kernel, Interval time) override {
+    tell(&Observer::program_built, device, kernel, time);
+  }
   void race_found(graph::CommandId earlier, graph::CommandId later) override {
     tell(&Observer::race_found, earlier, later);
   }

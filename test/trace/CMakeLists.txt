@@ -2,7 +2,7 @@
 find_package(nlohmann_json REQUIRED)
 
 sluice_add_example(trace-subject subject.cpp)
-target_compile_options(trace-subject PRIVATE -O0)
+target_compile_options(trace-subject PRIVATE -O0 -g1)
 
 add_library(printing-subscriber MODULE printing_subscriber.c)
 sluice_warnings(printing-subscriber)

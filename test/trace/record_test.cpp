@@ -102,6 +102,13 @@ TEST_F(Recording, CanBeReadWhileTheProgramHangs) {
               ContainsRegex("The run is still going.*hang.cpp:28: thread [0-9]+ had waited [1-9]"));
 }
 
+TEST_F(Recording, GivesAKernelTheLineThatHandedItToAWrapper) {
+  const std::string expected = succeed("sluice-trace -o run.json -- trace-subject wrapped");
+  std::string lines;
+  for (const Json& kernel : events("run.json", "X", "kernel")) lines += kernel["args"]["line"].dump() + " ";
+  EXPECT_EQ(lines, expected);
+}
+
 TEST_F(Recording, StopsAtItsLimitAndSaysSo) {
   const Result result = run("sluice-trace --limit 512K -o run.json -- trace-subject chain 10000");
   EXPECT_EQ(result.status, 0);
@@ -153,6 +160,16 @@ TEST_F(Recording, OfCallsPrintsArgumentsAndResults) {
   EXPECT_THAT(result.err,
               ContainsRegex(R"(fill\([^)]*to=memory 0x[0-9a-f]+\+0, bytes=32, pattern=<09 00 00 00>\))"));
   EXPECT_THAT(files(), IsEmpty());
+}
+
+TEST_F(Recording, ShowsABuildOnARowOfItsOwnAlsoAfterItIsReadAgain) {
+  REQUIRE_OPENCL();
+  succeed(
+      "sluice-trace -o run.json -- trace-subject from-source && sluice-trace report run.json -o again.json");
+  const std::vector<Json> builds = events("again.json", "b", "build");
+  ASSERT_EQ(builds.size(), 1);
+  EXPECT_GT(builds[0]["args"]["lasted"].get<double>(), 0);
+  EXPECT_THAT(read("again.json"), HasSubstr("opencl:0 builds"));
 }
 
 TEST_F(Recording, OfADeadRunBlamesNoDeviceCommandWhoseSuccessorWasSeenToEnd) {

@@ -35,6 +35,49 @@ TEST_F(Report, AddsUpKernelsTransfersAndIdleTime) {
   EXPECT_THAT(report, HasSubstr("No advice"));
 }
 
+TEST_F(Report, AdvisesAgainstAWaitAfterEverySmallKernelButNotAfterLongOnes) {
+  const auto steps_of = [&](double kernel_time) {
+    TraceBuilder trace;
+    for (int step = 1; step <= 101; ++step) {
+      trace.command(step, "kernel", "step", step + 0.01, step + 0.01 + kernel_time, {{"submitted", step}})
+          .wait("event", step, step + 0.005, step + 0.03 + kernel_time);
+    }
+    return report_on(trace);
+  };
+  EXPECT_THAT(steps_of(0.02),
+              HasSubstr("app.cpp:99: this line waits after each of 100 small kernels that take "
+                        "20.0 us on average, which costs 3.00 ms"));
+  EXPECT_THAT(steps_of(0.5), HasSubstr("No advice"));
+}
+
+TEST_F(Report, TellsUsmThatBouncesFromAStreamOfNewData) {
+  const auto copies_from = [&](int input, bool pageable) {
+    TraceBuilder trace;
+    const auto copy = [&](int id, const char* from, const char* to, int source, int destination) {
+      trace.command(id, "copy", "copy", id, id + 0.5,
+                    {{"line", 7 + id % 2},
+                     {"bytes", 1 << 20},
+                     {"from", from},
+                     {"to", to},
+                     {"source", source},
+                     {"destination", destination},
+                     {"pageable", pageable}});
+    };
+    for (int id = 2; id != 8; id += 2) {
+      copy(id, "cuda:0", "host", 1000, 2000);
+      copy(id + 1, "host", "cuda:0", input, 1000);
+    }
+    return report_on(trace);
+  };
+  EXPECT_THAT(
+      copies_from(2000, false),
+      HasSubstr("app.cpp:7: USM bounces between host and cuda:0: 6 copies (6.00 MiB, 3.00 ms). This line "
+                "copies it to the host and app.cpp:8 copies it back"));
+  EXPECT_THAT(copies_from(3000, false), HasSubstr("No advice"));
+  EXPECT_THAT(copies_from(3000, true),
+              HasSubstr("app.cpp:8: the host's side of 3 copies (3.00 MiB, 1.50 ms) is pageable"));
+}
+
 TEST_F(Report, TheCriticalPathIsTheLongestChainNotTheLongestOrLatestCommand) {
   EXPECT_THAT(
       report_on(TraceBuilder()

@@ -149,6 +149,25 @@ void replay() {
   queue.wait();
 }
 
+template <typename Body>
+void for_all(sycl::queue& queue, Body body) {
+  queue.parallel_for(4, [=](sycl::id<1> index) { body(index[0]); }).wait();
+}
+
+/// Prints the lines that its kernels must have.
+void wrapped() {
+  sycl::queue queue;
+  for_all(queue, [](std::size_t) {}), std::printf("%d ", __LINE__);
+  for_all(queue, [](std::size_t) {}), std::printf("%d ", __LINE__);
+  queue.single_task([] {}).wait(), std::printf("%d ", __LINE__);
+}
+
+void from_source() {
+  namespace extension = sycl::ext::oneapi::experimental;
+  extension::build(extension::create_kernel_bundle_from_source(
+      opencl_queue().get_context(), extension::source_language::opencl, "kernel void nothing() {}"));
+}
+
 struct SubmitsAtExit {
   bool armed = false;
   ~SubmitsAtExit() {
@@ -173,6 +192,8 @@ int main(int argc, char** argv) {
       {"fill-then-three-host-accessors", fill_then_three_host_accessors},
       {"die", die},
       {"replay", replay},
+      {"wrapped", wrapped},
+      {"from-source", from_source},
       {"die-after-device-work", die_after_device_work},
       {"static-object", static_object}};
   if (argc > 2) argument = argv[2];

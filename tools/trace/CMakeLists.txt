@@ -7,7 +7,7 @@ add_library(sluice-recorder MODULE ${recorder_sources})
 sluice_warnings(sluice-recorder)
 target_compile_features(sluice-recorder PRIVATE cxx_std_20)
 target_include_directories(sluice-recorder PRIVATE ${PROJECT_SOURCE_DIR}/core/include)
-target_link_libraries(sluice-recorder PRIVATE fmt::fmt Threads::Threads)
+target_link_libraries(sluice-recorder PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(sluice-recorder PROPERTIES
   CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sluice)
 install(TARGETS sluice-recorder DESTINATION lib/sluice)

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "busy_time.hpp"
+#include "usm_advice.hpp"
 #include "words.hpp"
 
 namespace sluice::tool {
@@ -260,7 +261,7 @@ std::vector<Advice> advise(const Trace& trace) {
     transfers.study(process);
     stalls.study(process);
   }
-  std::vector<Advice> advice;
+  std::vector<Advice> advice = advise_on_usm(trace);
   transfers.conclude(advice);
   stalls.conclude(advice);
   std::ranges::stable_sort(advice, {},

@@ -1,5 +1,6 @@
 #include "child.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -7,13 +8,16 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
+#include <memory>
 
 namespace sluice::tool {
 namespace {
 
 /// Returns an errno value.
-int spawn(const std::vector<std::string>& command, const sigset_t& mask, pid_t& child) {
+int spawn(const std::vector<std::string>& command, const sigset_t& mask, pid_t& child,
+          const posix_spawn_file_actions_t* actions = nullptr) {
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (const std::string& argument : command) arguments.push_back(const_cast<char*>(argument.c_str()));
@@ -23,7 +27,7 @@ int spawn(const std::vector<std::string>& command, const sigset_t& mask, pid_t& 
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   posix_spawnattr_setsigmask(&attributes, &mask);
-  const int error = posix_spawnp(&child, arguments[0], nullptr, &attributes, arguments.data(), environ);
+  const int error = posix_spawnp(&child, arguments[0], actions, &attributes, arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);
   return error;
 }
@@ -38,6 +42,25 @@ Ending ending_of(int wait_status) {
 }
 
 }  // namespace
+
+std::string output_of(const std::vector<std::string>& command) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> output(std::tmpfile(), &std::fclose);
+  if (!output) return {};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, fileno(output.get()), STDOUT_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  sigset_t none;
+  sigemptyset(&none);
+  pid_t child = 0;
+  if (spawn(command, none, child, &actions) == 0) waitpid(child, nullptr, 0);
+  posix_spawn_file_actions_destroy(&actions);
+
+  std::string text;
+  if (std::fseek(output.get(), 0, SEEK_SET) != 0) return text;
+  for (int c = 0; (c = std::fgetc(output.get())) != EOF;) text += static_cast<char>(c);
+  return text;
+}
 
 Ending run_child(const std::vector<std::string>& command) {
   sigset_t awaited, original;

@@ -17,4 +17,7 @@ struct Ending {
 /// blocked, so that the trace is written whole.
 Ending run_child(const std::vector<std::string>& command);
 
+/// What a tool prints on standard output; nothing if it cannot be run.
+std::string output_of(const std::vector<std::string>& command);
+
 }  // namespace sluice::tool

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <memory>
 
+#include "call_stack.hpp"
 #include "recorder/journal.hpp"
 
 namespace sluice::tool {
@@ -50,6 +51,10 @@ class Replay {
         case Tag::buffer: on(take<journal::Buffer>()); break;
         case Tag::name: on(take<Name>()); break;
         case Tag::accessor: on(take<journal::Accessor>()); break;
+        case Tag::launch: last_command().kernel = take<Launch>().kernel; break;
+        case Tag::pointers: on(take<Pointers>()); break;
+        case Tag::call: on(take<Call>()); break;
+        case Tag::build: on(take<journal::Build>()); break;
         default: refuse_record();
       }
     }
@@ -75,6 +80,7 @@ class Replay {
     }
     process_.link();
     complete_by_successors();
+    see_through_wrappers(process_, stacks_);
   }
 
  private:
@@ -163,6 +169,31 @@ class Replay {
                                  .end = time});
   }
 
+  Command& last_command() {
+    if (process_.commands.empty()) refuse_record();
+    return process_.commands.back();
+  }
+
+  void on(const journal::Pointers& pointers) {
+    Command& copy = last_command();
+    copy.source = pointers.source;
+    copy.destination = pointers.destination;
+    copy.pageable = pointers.pageable != 0;
+  }
+
+  /// Of several threads that have submitted a kernel, the last one's stack stays.
+  void on(const journal::Call& call) {
+    CallStack& stack = stacks_[call.kernel];
+    if (call.depth == 0) stack.clear();
+    stack.push_back({entry(texts_, call.file), call.address});
+  }
+
+  void on(const journal::Build& build) {
+    const Time start = time_of(build.start);
+    process_.builds.push_back({entry(texts_, build.kernel), entry(devices_, build.device), start,
+                               std::max(start, time_of(build.end))});
+  }
+
   void on(const journal::Edge& edge) {
     process_.edges.push_back({edge.from, edge.to, checked<Cause>(edge.cause), checked<Access>(edge.access),
                               edge.memory, edge.begin, edge.end});
@@ -199,6 +230,7 @@ class Replay {
   Time latest_ = 0;
   std::vector<journal::Begin> begins_;
   std::vector<journal::End> ends_;
+  std::map<std::uint64_t, CallStack> stacks_;
 
   // Of the writer being read.
   std::string_view rest_;

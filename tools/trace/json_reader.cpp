@@ -83,6 +83,9 @@ void add_command(const Json& event, Process& process) {
                   .start = time_of(event.at("ts"))};
   command.end = command.start + time_of(event.at("dur"));
   command.name = text_of(event, "name");
+  command.source = count_of(args, "source");
+  command.destination = count_of(args, "destination");
+  command.pageable = args.value("pageable", false);
   process.commands.push_back(command);
   if (!args.contains("accessors")) return;
   for (const Json& accessor : args.at("accessors")) {
@@ -104,6 +107,13 @@ void add_wait(const Json& event, Process& process) {
   process.waits.push_back({enum_of<WaitKind>(args.at("for")), args.at("finished").get<bool>(),
                            count_of<std::uint32_t>(args, "thread"), count_of(args, "command"), site_of(args),
                            start, start + time_of(args.at("lasted"))});
+}
+
+void add_build(const Json& event, Process& process) {
+  const Json& args = event.at("args");
+  const Time start = time_of(event.at("ts"));
+  process.builds.push_back(
+      {text_of(args, "kernel"), device_of(args, "device"), start, start + time_of(args.at("lasted"))});
 }
 
 void describe(const Json& description, Process& process) {
@@ -139,6 +149,9 @@ void shift(Process& process, Time origin) {
   }
   for (Wait& wait : process.waits) {
     for (Time* time : {&wait.start, &wait.end}) *time += origin;
+  }
+  for (Build& build : process.builds) {
+    for (Time* time : {&build.start, &build.end}) *time += origin;
   }
 }
 
@@ -182,6 +195,7 @@ class Reader {
       const std::string& phase = string_of(event.at("ph"));
       if (phase == "X") add_command(event, processes_[count_of(event, "pid")]);
       if (phase == "s") add_edge(event, processes_[count_of(event, "pid")]);
+      if (phase == "b") add_build(event, processes_[count_of(event, "pid")]);
       if (phase == "B") add_wait(event, processes_[count_of(event, "pid")]);
     } catch (const std::exception& error) {
       first_fault_ = fmt::format("event {}: {}", events_, message_of(error));

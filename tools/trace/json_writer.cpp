@@ -36,6 +36,9 @@ class EventWriter {
     for (std::size_t index = 0; index < process.waits.size(); ++index) {
       write_wait(process.waits[index], tracks.of_wait[index]);
     }
+    for (std::size_t index = 0; index < process.builds.size(); ++index) {
+      write_build(process.builds[index], tracks.of_build[index]);
+    }
   }
 
  private:
@@ -91,6 +94,9 @@ class EventWriter {
       add(FMT_COMPILE(R"(,"from":{},"to":{})"), quoted(place_text(command.from)),
           quoted(place_text(command.to)));
     }
+    if (command.source != 0) add(FMT_COMPILE(R"(,"source":{})"), command.source);
+    if (command.destination != 0) add(FMT_COMPILE(R"(,"destination":{})"), command.destination);
+    if (command.pageable) append(R"(,"pageable":true)");
     const std::span<const Accessor> accessors = process.accessors_of(command);
     for (const Accessor& accessor : accessors) {
       append(&accessor == accessors.data() ? R"(,"accessors":[)" : ",");
@@ -133,6 +139,19 @@ class EventWriter {
     flush_event();
     open_event('E', "wait", name, track, wait.end);
     append("}");
+    flush_event();
+  }
+
+  /// Of a phase that readers who know no builds pass over.
+  void write_build(const Build& build, std::uint32_t track) {
+    open_event('b', "build", title_text(build), track, build.start);
+    add(FMT_COMPILE(R"(,"id":{},"args":{{"device":{},"kernel":{})"), ++flows_,
+        quoted(place_text(build.device)), quoted(build.kernel.str()));
+    add_microseconds("lasted", build.end - build.start);
+    append("}}");
+    flush_event();
+    open_event('e', "build", title_text(build), track, build.end);
+    add(FMT_COMPILE(R"(,"id":{}}})"), flows_);
     flush_event();
   }
 

@@ -16,8 +16,8 @@ namespace {
 
 using Json = nlohmann::json;
 
-/// What page/model.js reads. Slices are commands and waits; they and the edges are flat lists of numbers, in
-/// which a text is its position in "texts".
+/// What page/model.js reads. Slices are commands, waits and builds; they and the edges are flat lists of
+/// numbers, in which a text is its position in "texts".
 class PageData {
  public:
   explicit PageData(const Trace& trace) : origin_(trace.origin()) {
@@ -82,6 +82,12 @@ class PageData {
                  number_of("wait"), number_of(fmt::format("wait: {}", name_of(wait.kind))),
                  number_of(wait.finished ? "complete" : "running"), number_of("host"), number_of(wait.where),
                  number_of("")});
+    }
+    for (std::size_t index = 0; index < process.builds.size(); ++index) {
+      const Build& build = process.builds[index];
+      add_slice({0, first_track + tracks.of_build[index], build.start - origin_, build.end - build.start, 0,
+                 number_of("build"), number_of(title_text(build)), number_of("complete"),
+                 number_of(place_text(build.device)), number_of(""), number_of("")});
     }
     for (const Edge& edge : process.edges) {
       edges_.insert(edges_.end(), {first_slice + edge.source, first_slice + edge.target,

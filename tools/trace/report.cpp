@@ -261,7 +261,7 @@ class Report {
     const std::vector<Advice> advice = advise(trace_);
     const auto guesses = std::ranges::find_if(advice, &Advice::is_a_guess);
     if (advice.empty())
-      text_ += "\nNo advice: no needless transfer, bouncing buffer or stalled device was seen.\n";
+      text_ += "\nNo advice: no needless transfer or wait, bouncing data or stalled device was seen.\n";
     write_advice("Advice", {advice.begin(), guesses});
     write_advice("Advice, if these accessors ask for more than they use", {guesses, advice.end()});
   }

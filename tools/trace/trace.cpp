@@ -72,6 +72,7 @@ void Process::link() {
   };
   for (const Command& command : commands) cover(std::min(command.submitted, command.start), command.end);
   for (const Wait& wait : waits) cover(wait.start, wait.end);
+  for (const Build& build : builds) cover(build.start, build.end);
   start = std::min(start, end);
 }
 

@@ -93,6 +93,11 @@ struct Command {
   std::uint64_t bytes = 0;
   /// One that never began starts and ends when it was submitted; one still running ends with the trace.
   Time submitted = 0, start = 0, end = 0;
+  /// The addresses of a copy between pointers, and whether it has ordinary host memory on one side.
+  std::uint64_t source = 0, destination = 0;
+  bool pageable = false;
+  /// Tells C++ kernels apart, while a journal is read.
+  std::uint64_t kernel = 0;
 
   Time duration() const { return end - start; }
   bool finished() const { return state < State::running; }
@@ -129,6 +134,14 @@ struct Wait {
   Time start = 0, end = 0;
 };
 
+/// A driver's building of a program.
+struct Build {
+  /// Of the first kernel that needed it; empty for a program from source.
+  Text kernel;
+  Text device;
+  Time start = 0, end = 0;
+};
+
 struct Buffer {
   Text name;
   std::uint64_t bytes = 0;
@@ -150,6 +163,7 @@ struct Process {
   std::vector<Edge> edges;
   std::vector<Accessor> accessors;
   std::vector<Wait> waits;
+  std::vector<Build> builds;
 
   /// Sorts everything, drops edges whose ends are unknown, and sets the span. The functions below need it.
   void link();

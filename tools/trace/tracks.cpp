@@ -11,7 +11,7 @@ namespace sluice::tool {
 namespace {
 
 /// In the order of the rows.
-enum class Role { kernels, transfers, host_tasks, host_accessors, waits, bookkeeping, never_started };
+enum class Role { kernels, transfers, builds, host_tasks, host_accessors, waits, bookkeeping, never_started };
 
 struct Group {
   /// Puts the devices' work above the rest, and keeps each device's rows together.
@@ -39,6 +39,7 @@ std::string name_of(const Group& group) {
   switch (group.role) {
     case Role::kernels: return place_text(group.device) + " kernels";
     case Role::transfers: return place_text(group.device) + " transfers";
+    case Role::builds: return place_text(group.device) + " builds";
     case Role::host_tasks: return "host tasks";
     case Role::host_accessors: return "host accessors";
     case Role::waits: return fmt::format("thread {} waits", group.thread);
@@ -73,6 +74,7 @@ Tracks lay_out(const Process& process) {
   Tracks tracks;
   tracks.of_command.resize(process.commands.size());
   tracks.of_wait.resize(process.waits.size());
+  tracks.of_build.resize(process.builds.size());
 
   std::map<Group, std::vector<Span>> groups;
   for (std::size_t index = 0; index < process.commands.size(); ++index) {
@@ -82,6 +84,10 @@ Tracks lay_out(const Process& process) {
   for (std::size_t index = 0; index < process.waits.size(); ++index) {
     const Wait& wait = process.waits[index];
     groups[{1, {}, Role::waits, wait.thread}].push_back({wait.start, wait.end, &tracks.of_wait[index]});
+  }
+  for (std::size_t index = 0; index < process.builds.size(); ++index) {
+    const Build& build = process.builds[index];
+    groups[{0, build.device, Role::builds}].push_back({build.start, build.end, &tracks.of_build[index]});
   }
   for (auto& [group, spans] : groups) {
     const std::uint32_t rows = pack(spans, static_cast<std::uint32_t>(tracks.names.size()));

@@ -7,8 +7,8 @@ namespace sluice::tool {
 /// The rows of a process's timeline. Nothing on one row overlaps, as Chrome's format requires.
 struct Tracks {
   std::vector<std::string> names;
-  /// Positions in `names`, for each command and each wait.
-  std::vector<std::uint32_t> of_command, of_wait;
+  /// Positions in `names`, for each command, wait and build.
+  std::vector<std::uint32_t> of_command, of_wait, of_build;
 };
 
 Tracks lay_out(const Process& process);

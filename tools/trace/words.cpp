@@ -63,6 +63,10 @@ std::string title_text(const Process& process, const Command& command) {
   return fmt::format("{} {}", name_of(command.kind), buffer_text(process, command.memory));
 }
 
+std::string title_text(const Build& build) {
+  return build.kernel.empty() ? "build from source" : "build " + build.kernel.str();
+}
+
 std::string process_text(const Process& process) {
   if (process.rank) return fmt::format("{} rank {}", process.program, *process.rank);
   return fmt::format("{} (process {})", process.program, process.pid);

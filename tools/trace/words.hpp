@@ -19,6 +19,7 @@ std::string direction_text(const Command& transfer);
 std::string buffer_text(const Process& process, std::uint32_t memory);
 /// A kernel's name, "copy grid", "host accessor on grid" and so on.
 std::string title_text(const Process& process, const Command& command);
+std::string title_text(const Build& build);
 std::string process_text(const Process& process);
 
 /// With control characters as spaces, so that a name can neither break a line nor steer the terminal.

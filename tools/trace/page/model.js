@@ -1,4 +1,4 @@
-// The trace as page.cpp wrote it. A slice is a command or a wait; times are nanoseconds.
+// The trace as page.cpp wrote it. A slice is a command, a wait or a build; times are nanoseconds.
 
 const FIELDS = ["id", "track", "start", "duration", "queued", "kind", "title", "state", "place", "where", "data"];
 const TEXT_FIELDS = FIELDS.slice(FIELDS.indexOf("kind"));
@@ -6,6 +6,7 @@ const TEXT_FIELDS = FIELDS.slice(FIELDS.indexOf("kind"));
 const COLORS = {
   kernel: "#7fb2f0", copy: "#f5b25e", map: "#f0d264", unmap: "#d9c58a", fill: "#7ed0c4", host_task: "#93d08a",
   empty: "#c5a8ee", alloca: "#b4bcc8", "linked alloca": "#b4bcc8", release: "#b4bcc8", wait: "#e2e5ea",
+  build: "#ee9fb4",
 };
 
 function readModel(data) {

@@ -58,7 +58,11 @@ enum class Tag : std::uint8_t {
   wait,
   buffer,
   name,
-  accessor
+  accessor,
+  launch,
+  pointers,
+  call,
+  build
 };
 
 /// Counts the writer's Text records from 1; zero is the empty text.
@@ -95,6 +99,28 @@ struct Node {
   std::uint32_t memory;
   DeviceId device, from, to;
   std::uint8_t kind, access;
+};
+// These two say more of the Node before them.
+struct Launch {
+  static constexpr Tag tag = Tag::launch;
+  std::uint64_t kernel;
+};
+struct Pointers {
+  static constexpr Tag tag = Tag::pointers;
+  std::uint64_t source, destination, pageable;
+};
+/// One frame of the stack at a kernel's first submission, the innermost first.
+struct Call {
+  static constexpr Tag tag = Tag::call;
+  std::uint64_t kernel, address;
+  TextId file;
+  std::uint32_t depth;
+};
+struct Build {
+  static constexpr Tag tag = Tag::build;
+  std::uint64_t start, end;
+  TextId kernel;
+  std::uint32_t device;
 };
 struct Edge {
   static constexpr Tag tag = Tag::edge;

@@ -1,9 +1,14 @@
 #include "writer.hpp"
 
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <link.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
+#include <span>
 
 namespace sluice::journal {
 namespace {
@@ -12,6 +17,8 @@ std::uint64_t now() {
   return static_cast<std::uint64_t>(
       std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count());
 }
+
+std::uint64_t number_of(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
 /// After all that came before: the process may die between any two stores.
 void publish(std::uint32_t& field, std::size_t value) {
@@ -41,13 +48,42 @@ bool Writer::start_chunk_again() {
 
 void Writer::serve_this_thread() { put(Thread{static_cast<std::uint32_t>(gettid())}); }
 
+void Writer::put_node(const sluice_node& node) {
+  put(Node{node.command, now(), node.bytes, id_of(node.name), site_of(node.where), node.memory,
+           id_of(node.device), id_of(node.from), id_of(node.to), static_cast<std::uint8_t>(node.kind),
+           static_cast<std::uint8_t>(node.access)});
+  if (node.source || node.destination)
+    put(Pointers{number_of(node.source), number_of(node.destination), node.pageable != 0});
+  if (!node.kernel) return;
+  put(Launch{number_of(node.kernel)});
+  if (known_kernels_.insert(number_of(node.kernel)).second) put_call_stack(number_of(node.kernel));
+}
+
+void Writer::put_call_stack(std::uint64_t kernel) {
+  std::array<void*, 48> returns{};
+  const int frames = backtrace(returns.data(), returns.size());
+  std::error_code leaves_it_empty;
+  const std::string program = std::filesystem::read_symlink("/proc/self/exe", leaves_it_empty);
+  std::uint32_t depth = 0;
+  for (void* const address : std::span(returns).first(frames)) {
+    Dl_info symbol{};
+    void* found = nullptr;
+    if (dladdr1(address, &symbol, &found, RTLD_DL_LINKMAP) == 0) continue;
+    const auto& module = *static_cast<const link_map*>(found);
+    const std::string_view file = module.l_name;
+    if (file.find("/libsluice") != file.npos) continue;
+    // The call is the instruction before the one that it returns to.
+    put(Call{kernel, number_of(address) - 1 - module.l_addr,
+             id_of(file.empty() ? program.c_str() : module.l_name), depth++});
+  }
+}
+
 void Writer::record(const sluice_event& event) {
   switch (event.type) {
-    case SLUICE_EVENT_NODE: {
-      const sluice_node& node = *event.as.node;
-      return put(Node{node.command, now(), node.bytes, id_of(node.name), site_of(node.where), node.memory,
-                      id_of(node.device), id_of(node.from), id_of(node.to),
-                      static_cast<std::uint8_t>(node.kind), static_cast<std::uint8_t>(node.access)});
+    case SLUICE_EVENT_NODE: return put_node(*event.as.node);
+    case SLUICE_EVENT_BUILD: {
+      const sluice_build& build = *event.as.build;
+      return put(Build{build.start_ns, build.end_ns, id_of(build.kernel), id_of(build.device)});
     }
     case SLUICE_EVENT_EDGE: {
       const sluice_edge& edge = *event.as.edge;

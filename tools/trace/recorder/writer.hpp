@@ -4,6 +4,7 @@
 #include <deque>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "journal_file.hpp"
@@ -22,6 +23,8 @@ class Writer {
   template <class Record>
   void put(const Record& record, std::string_view tail = "");
   bool start_chunk_again();
+  void put_node(const sluice_node& node);
+  void put_call_stack(std::uint64_t kernel);
 
   TextId put_text(std::string_view text);
   /// For the texts that recur, of which a program has only so many.
@@ -34,6 +37,7 @@ class Writer {
   TextId texts_ = 0;
   std::deque<std::string> known_texts_;
   std::unordered_map<std::string_view, TextId> text_ids_;
+  std::unordered_set<std::uint64_t> known_kernels_;
   std::vector<const sluice_device*> devices_{nullptr};
 };
 

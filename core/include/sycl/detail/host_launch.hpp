@@ -30,6 +30,8 @@ struct host_launch<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
   static constexpr std::size_t lanes =
       Form == kernel_form::range && independent && (Reductions::wants_lanes || ...) ? 64 : 1;
 
+  /// Profilers show the name, which is part of the symbols of the loops.
+  template <typename Name>
   static void launch(const void* erased, const launch_shape& shape) {
     const auto& closure = *static_cast<const closure_type*>(erased);
     if constexpr (Form == kernel_form::single_task) {
@@ -40,9 +42,9 @@ struct host_launch<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
       if (Form != kernel_form::range && units != 0) units = groups_of(shape).size();
       host_job job{erased, shape, units, unit_cost, nullptr};
       if constexpr (Form == kernel_form::range) {
-        job.run = &run_items;
+        job.run = &run_items<Name>;
       } else {
-        job.run = &run_groups;
+        job.run = &run_groups<Name>;
         job.may_use_fibers = Form == kernel_form::nd_range;
       }
       if constexpr (sizeof...(Reductions) != 0) {
@@ -83,10 +85,16 @@ struct host_launch<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
 
   // Unrolling a kernel's short loops lets the loop over work-items vectorize. Around barriers it would only
   // add to what every fiber keeps on its stack.
+  template <typename Name>
   SLUICE_KERNEL_LOOPS("version-loops-for-strides", "peel-loops")
-  static void run_items(const host_job& job, void* partials, host_span span) { run(job, partials, span); }
+  static void run_items(const host_job& job, void* partials, host_span span) {
+    run(job, partials, span);
+  }
+  template <typename Name>
   SLUICE_KERNEL_LOOPS("version-loops-for-strides")
-  static void run_groups(const host_job& job, void* partials, host_span span) { run(job, partials, span); }
+  static void run_groups(const host_job& job, void* partials, host_span span) {
+    run(job, partials, span);
+  }
 
   template <typename... Accumulators>
   static void walk(const Kernel& kernel, const launch_shape& shape, host_span span, Accumulators&&... sums) {

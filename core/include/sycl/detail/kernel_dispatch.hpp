@@ -40,8 +40,9 @@ static constexpr const host_code_table* unit_host_code = nullptr;
 template <typename Name, typename Closure>
 struct kernel_record {
   static constexpr kernel_type type{
-      &raw_kernel_name<Name>, &host_launch<Closure, typename Closure::reduction_indices>::launch,
-      Closure::form, specialization_locator<Closure, decltype(Closure::kernel)>};
+      &raw_kernel_name<Name>,
+      &host_launch<Closure, typename Closure::reduction_indices>::template launch<Name>, Closure::form,
+      specialization_locator<Closure, decltype(Closure::kernel)>};
 
   // Before the program's own static objects, which may choose a device or launch the kernel.
   [[gnu::init_priority(101)]] static inline const kernel_registration registration{type};

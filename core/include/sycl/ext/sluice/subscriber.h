@@ -84,6 +84,12 @@ typedef struct sluice_node {
   /* Of a copy, a map or an unmap. */
   const sluice_device* from;
   const sluice_device* to;
+  /* The same for all launches of one C++ kernel, and different for others; otherwise null. */
+  const void* kernel;
+  /* Of a copy between pointers; and whether one of them is to ordinary host memory. */
+  const void* source;
+  const void* destination;
+  int pageable;
 } sluice_node;
 
 typedef enum sluice_edge_cause {
@@ -132,6 +138,15 @@ typedef struct sluice_wait {
   uint64_t command;
   sluice_location where;
 } sluice_wait;
+
+/* A driver has built a program, or failed to. The times are CLOCK_MONOTONIC's. */
+typedef struct sluice_build {
+  const sluice_device* device;
+  /* The first kernel that needed it; empty for a program from source. */
+  const char* kernel;
+  uint64_t start_ns;
+  uint64_t end_ns;
+} sluice_build;
 
 /* ---- The memory stream ---- */
 
@@ -273,7 +288,8 @@ typedef enum sluice_event_type {
   SLUICE_EVENT_MEMORY_DESTROY,     /* memory: memory */
   SLUICE_EVENT_ACCESSOR,           /* memory: accessor */
   SLUICE_EVENT_CALL_BEGIN,         /* calls and debug: call */
-  SLUICE_EVENT_CALL_END            /* calls and debug: call */
+  SLUICE_EVENT_CALL_END,           /* calls and debug: call */
+  SLUICE_EVENT_BUILD               /* graph: build */
 } sluice_event_type;
 
 typedef struct sluice_event {
@@ -286,6 +302,7 @@ typedef struct sluice_event {
     const sluice_memory* memory;
     const sluice_accessor* accessor;
     const sluice_call* call;
+    const sluice_build* build;
   } as;
 } sluice_event;
 
