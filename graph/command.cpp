@@ -8,6 +8,7 @@
 #include "graph/node_pool.hpp"
 #include "graph/worklist.hpp"
 #include "support/prefetch.hpp"
+#include "support/sanitizers.hpp"
 #include "support/thread_pool.hpp"
 
 namespace sluice::graph {
@@ -187,6 +188,7 @@ std::vector<NodeRef> Command::holds_ahead() {
 }
 
 [[gnu::flatten]] void Command::arm(NodeRef command) {
+  announce_handover();
   const Worklist ready;
   signal(*command.detach());
 }
@@ -194,6 +196,7 @@ std::vector<NodeRef> Command::holds_ahead() {
 void Command::release_hold() {
   SLUICE_ASSERT(route_ == Route::held && !ended());
   if (Checker* checking = checker()) checking->released(*this);
+  announce_handover();
   if (phase() == Phase::waiting) {
     for (const Predecessor& edge : predecessors()) edge.command->watch();
   }
@@ -208,7 +211,9 @@ void Command::drop_hold() {
 bool Command::poll() {
   if (route_ == Route::device && phase() == Phase::begun) lane()->poll(launch().ticket);
   if (phase() == Phase::ready) ThreadPool::instance().retry();
-  return ended();
+  const bool has_ended = ended();
+  announce_handover();
+  return has_ended;
 }
 
 void Command::watch() {
@@ -315,6 +320,7 @@ void Command::run(backend::Stream* stream) {
   SLUICE_ASSERT(phase() == Phase::running);
   if (!work_ || failure_) return;
   const Membership member(this);
+  announce_handover();
   try {
     if (Checker* checking = checker()) [[unlikely]]
       return checking->run(*this, stream);
@@ -365,6 +371,7 @@ void Command::end() {
 
 void Command::report_end() {
   if (Checker* checking = checker()) checking->ended(*this);
+  announce_handover();
   if (Observer* watcher = observer(); watcher && id_ != CommandId{})
     watcher->command_ended(id_, outcome_, route_ == Route::device ? launch().device_time : std::nullopt);
   fire(*this, Port::ended);

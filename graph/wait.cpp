@@ -8,6 +8,7 @@
 #include "graph/lane.hpp"
 #include "support/environment.hpp"
 #include "support/log.hpp"
+#include "support/sanitizers.hpp"
 #include "support/spin.hpp"
 #include "support/thread_number.hpp"
 
@@ -150,6 +151,7 @@ bool throws_on_block() {
 void wait_quietly(Command& command, Port port) {
   const NodeRef only(command);
   if (!have_reached({&only, 1}, port)) help_and_block({&only, 1}, port);
+  announce_handover();
 }
 
 void wait(std::span<const NodeRef> commands, const WaitRequest& request) {
@@ -158,6 +160,7 @@ void wait(std::span<const NodeRef> commands, const WaitRequest& request) {
     check_for_blockage(commands, request);
     help_and_block(commands, request.port);
   }
+  announce_handover();
   if (Checker* checking = checker()) {
     for (const NodeRef& command : commands) checking->waited_for(*command);
   }

@@ -9,11 +9,32 @@ extern "C" {
 [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* begin, std::size_t bytes);
 [[gnu::weak]] void __sanitizer_start_switch_fiber(void** fake_stack, const void* stack, std::size_t bytes);
 [[gnu::weak]] void __sanitizer_finish_switch_fiber(void* fake_stack, const void** stack, std::size_t* bytes);
+[[gnu::weak]] void __tsan_acquire(void* object);
+[[gnu::weak]] void __tsan_release(void* object);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
 namespace sluice {
 
 inline bool has_address_sanitizer() { return __asan_poison_memory_region != nullptr; }
+
+/// ThreadSanitizer sees no synchronization in a library that was built without it. This tells it that the
+/// thread may hand work over or take it over here, which orders it with every thread that has said so before.
+inline void announce_handover() {
+#if !defined(__SANITIZE_THREAD__)
+  static char all_handovers;
+  if (__tsan_acquire == nullptr) [[likely]]
+    return;
+  __tsan_acquire(&all_handovers);
+  __tsan_release(&all_handovers);
+#endif
+}
+
+/// The same at both ends of a scope.
+struct Handover {
+  Handover() { announce_handover(); }
+  Handover(const Handover&) = delete;
+  ~Handover() { announce_handover(); }
+};
 
 }  // namespace sluice

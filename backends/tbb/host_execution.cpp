@@ -249,6 +249,7 @@ class JobLoop final : public backend::SpreadLoop {
     if (watcher) watcher->work_items_end();
     if (job_.merge == nullptr) return;
     const std::scoped_lock lock(merging_);
+    const Handover handover;
     job_.merge(job_, partials);
   }
 
@@ -266,6 +267,7 @@ class sycl::detail::host_participant {
 };
 
 void sluice::JobLoop::work(backend::ChunkSource& source) {
+  const Handover handover;
   if (job_.with_partials == nullptr) return work_with(nullptr, source);
   sycl::detail::host_participant participant{*this, source};
   job_.with_partials(job_, participant);
@@ -277,6 +279,7 @@ __thread std::byte* host_local_memory = nullptr;
 __thread std::uint32_t host_sub_group_size = 1;
 
 void run_host_job(const host_job& job) {
+  const sluice::Handover handover;
   sluice::JobLoop loop(job);
   const std::size_t grain = sluice::grain_of(job);
   const std::size_t units = (job.units + grain - 1) / grain;

@@ -4,6 +4,7 @@
 #include "backends/tbb/host_info.hpp"
 #include "backends/tbb/host_kernel.hpp"
 #include "backends/tbb/host_memory.hpp"
+#include "support/sanitizers.hpp"
 
 namespace sluice::backend {
 namespace {
@@ -54,7 +55,10 @@ class TbbStream final : public Stream {
     }
   }
   void do_fill(const Fill& fill) override { fill_host(pointer_to(fill.to), fill.bytes, fill.pattern); }
-  void do_launch(const Launch& launch) override { static_cast<const HostKernel*>(launch.kernel)->run(); }
+  void do_launch(const Launch& launch) override {
+    const Handover between_steps_of_a_replay;
+    static_cast<const HostKernel*>(launch.kernel)->run();
+  }
   void do_prefetch(const void*, std::size_t) override {}
   void do_map(Memory&, ByteRange) override {}
   void do_unmap(Memory&, ByteRange) override {}

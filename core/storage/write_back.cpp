@@ -9,6 +9,7 @@
 #include "graph/wait.hpp"
 #include "graph/worklist.hpp"
 #include "support/log.hpp"
+#include "support/sanitizers.hpp"
 
 namespace sycl::detail {
 
@@ -38,6 +39,7 @@ void wait_until_idle(memory::Record& record) {
       graph::wait(leaves, {.kind = graph::WaitKind::destructor, .where = record.where()});
     }
   } while (!record.forget_failures());
+  sluice::announce_handover();
   if (sluice::Checker* checker = sluice::checker()) checker->waited_for_memory(record.id());
 }
 

@@ -78,7 +78,8 @@ class TbbTarget final : public Target {
                         Arguments{"-Wno-everything", "-Werror=return-type", "-fno-math-errno"};
     // A device pass takes the mangled name of __bf16, which <immintrin.h> uses, from the host's target.
     command.insert(command.end(), {"-Xclang", "-aux-triple", "-Xclang", llvm::sys::getProcessTriple()});
-    if (!is_debugged(compilation_.options)) command.insert(command.end(), {"-gline-tables-only", "-fdebug-compilation-dir=."});
+    if (!is_debugged(compilation_.options))
+      command.insert(command.end(), {"-gline-tables-only", "-fdebug-compilation-dir=."});
     if (takes_vectors()) command.emplace_back("-D__SLUICE_VECTOR_CODE__");
     return command;
   }
