@@ -38,10 +38,19 @@ class Object {
   virtual void retain_native() const {}
 };
 
+/// What a device can do with the memory of another. Each includes those before it.
+enum class PeerAccess { none, memory, atomics };
+
 class Device : public Object {
  public:
   virtual Platform& platform() const = 0;
   virtual const DeviceInfo& info() const = 0;
+
+  /// `peer` is another device of the platform. Copies use what access there is without being asked to.
+  virtual PeerAccess access_to(const Device& /*peer*/) const { return PeerAccess::none; }
+  /// Lets kernels reach the peer's device USM, or ends that. Calls alternate, and need access_to.
+  virtual void enable_access_to(Device& /*peer*/) {}
+  virtual void disable_access_to(Device& /*peer*/) {}
 };
 
 /// A buffer's or an image's allocation on one device.
@@ -223,6 +232,10 @@ class Context : public Object {
 
   /// For a backend whose native contexts have one device each.
   virtual NativeHandle native_on(Device&) const { return native(); }
+  /// False for a device that the process has not used yet, if using it takes memory from other processes.
+  virtual bool is_open_on(const Device&) const { return true; }
+  /// Says that the application has made a queue for the device. Opens nothing.
+  virtual void expect_work_on(Device&) {}
   /// What the device has left, where the driver can say.
   virtual std::optional<std::size_t> free_memory(Device&) { return std::nullopt; }
   /// Runs the application's own native calls with this context current, then restores the thread's.

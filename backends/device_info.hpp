@@ -37,6 +37,10 @@ struct DeviceInfo {
   std::uint32_t vendor_id = 0;
   std::vector<std::string> extensions;
   std::vector<Language> languages;
+  /// The newest that it takes, as a module's header gives it.
+  std::uint32_t spirv_version = 0;
+  /// What every C++ kernel needs, and the device lacks though it takes their language. Usually empty.
+  std::string lacks_for_cpp_kernels;
 
   std::uint32_t compute_units = 1;
   std::uint32_t clock_megahertz = 0;

@@ -124,7 +124,8 @@ struct Launch {
   Kernel* kernel = nullptr;
   Grid grid;
   std::span<const Argument> arguments;
-  /// Memory that the kernel reaches through Memory::address. Any USM of the context may be reached too.
+  /// Memory that the kernel reaches through Memory::address. It may also reach the context's USM, except the
+  /// device USM of other devices to which access is not enabled.
   std::span<Memory* const> indirect;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "graph/about_to_wait.hpp"
 #include "graph/worklist.hpp"
 #include "support/thread_pool.hpp"
 
@@ -36,7 +37,7 @@ bool Lane::ends_with(const Command& command) {
 }
 
 void Lane::issue(Command& command, Bursts bursts) {
-  const bool blocks = may_block(command);
+  const bool blocks = may_block(command) && !(Worklist::is_empty() && AboutToWait::take_offer());
   std::unique_lock lock(lock_);
   if (state_.is_due_for_housekeeping() || state_.is_full()) {
     lock.unlock();

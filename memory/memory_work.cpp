@@ -80,6 +80,25 @@ void TransferWork::describe(graph::Description& description) const {
   description.facts.access = cause_;
 }
 
+void PeerCopyWork::run(backend::Stream* stream) {
+  for (const Box& box : ranges_.boxes()) {
+    stream->copy({.from = backend::MemoryAddress{source_.memory.get(), box.offset},
+                  .to = backend::MemoryAddress{allocation_.memory.get(), box.offset},
+                  .row_bytes = box.row_bytes,
+                  .rows = box.rows,
+                  .from_pitch = box.row_pitch,
+                  .to_pitch = box.row_pitch});
+  }
+}
+
+void PeerCopyWork::describe(graph::Description& description) const {
+  MemoryWork::describe(description);
+  description.facts.bytes = ranges_.bytes();
+  description.facts.from = source_.place();
+  description.facts.to = allocation_.place();
+  description.facts.access = cause_;
+}
+
 void RetireWork::run(backend::Stream*) {
   if (graph::Observer* observer = graph::observer()) observer->memory_destroyed(record_.id());
   if (graph::Checker* checker = graph::checker()) checker->memory_destroyed(record_.id());

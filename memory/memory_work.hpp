@@ -55,6 +55,22 @@ class TransferWork final : public MemoryWork {
   graph::AccessMode cause_;
 };
 
+/// A copy to `allocation` from another device's.
+class PeerCopyWork final : public MemoryWork {
+ public:
+  PeerCopyWork(Record& record, const Allocation& source, Allocation& allocation, RangeSet ranges,
+               graph::AccessMode cause)
+      : MemoryWork(record, allocation), source_(source), ranges_(std::move(ranges)), cause_(cause) {}
+
+  void run(backend::Stream* stream) override;
+  void describe(graph::Description& description) const override;
+
+ private:
+  const Allocation& source_;
+  RangeSet ranges_;
+  graph::AccessMode cause_;
+};
+
 class ReleaseWork final : public MemoryWork {
  public:
   using MemoryWork::MemoryWork;

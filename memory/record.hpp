@@ -149,6 +149,8 @@ class Record : public std::enable_shared_from_this<Record> {
                      Submission& submission);
   void bring_to_device(Slot slot, const RangeSet& wanted, graph::AccessMode mode, Submission& submission);
   void transfer(Change change, Slot device, graph::AccessMode cause, Submission& submission);
+  bool copies_directly(Slot from, Slot to) const;
+  void transfer_between_peers(Slot source, Change change, graph::AccessMode cause, Submission& submission);
   graph::CommandRef release(Slot slot, Submission& submission);
 
   tbb::spin_mutex lock_;

@@ -1,5 +1,5 @@
-// Planning the commands that allocate a memory object, move its data and release it. All data between two
-// devices passes through the host's allocation.
+// Planning the commands that allocate a memory object, move its data and release it. Data between two
+// devices passes through the host's allocation, unless they are peers in one context.
 #include <algorithm>
 #include <mutex>
 
@@ -86,7 +86,13 @@ void Record::bring_to_host(const RangeSet& wanted, AccessMode mode, AccessMode c
 }
 
 void Record::bring_to_device(Slot slot, const RangeSet& wanted, AccessMode mode, Submission& submission) {
-  const RangeSet stale = mode == AccessMode::discard ? RangeSet() : wanted - planned().valid(slot);
+  RangeSet stale = mode == AccessMode::discard ? RangeSet() : wanted - planned().valid(slot);
+  for (Slot source = host_slot + 1; source < planned().slots(); ++source) {
+    const RangeSet only_there = (stale & planned().valid(source)) - planned().valid(host_slot);
+    if (only_there.empty() || !copies_directly(source, slot)) continue;
+    transfer_between_peers(source, {Change::Kind::copy_in, slot, only_there}, mode, submission);
+    stale -= only_there;
+  }
   bring_to_host(stale, AccessMode::read, mode, submission);
   if (slot == planned().linked()) {
     transfer({Change::Kind::unmap, slot, RangeSet(wanted.bounds()) & planned().mapped()}, slot, mode,
@@ -125,6 +131,35 @@ void Record::transfer(Change change, Slot device_slot, AccessMode cause, Submiss
   if (copies && to_host && device.budgeted) device.add_download(*command, submission);
   journal_.plan(*command, std::move(change), submission);
   (to_host ? host_allocation_ : device).arrivals.push_back({std::move(command), bounds});
+}
+
+bool Record::copies_directly(Slot from, Slot to) const {
+  return !image_ && from != planned().linked() && to != planned().linked() &&
+         allocations_[to]->site->reaches(*allocations_[from]->site);
+}
+
+void Record::transfer_between_peers(Slot source, Change change, AccessMode cause, Submission& submission) {
+  Allocation& from = *allocations_[source];
+  Allocation& to = *allocations_[change.slot];
+  const ByteRange bounds = change.ranges.bounds();
+
+  CommandRef command = submission.create(CommandKind::copy);
+  command->emplace_work<PeerCopyWork>(*this, from, to, change.ranges, cause);
+  command->run_on(to.site->lanes(),
+                  graph::LaneSet::traffic_for(graph::Traffic::upload, change.ranges.bytes()));
+  submission.enter(*command);
+
+  const EdgeReason reason{EdgeReason::Cause::memory, AccessMode::read, id_, bounds};
+  uses_.order_after_writers(*command, reason);
+  order_after_arrivals(*command, from, reason, submission);
+  order_after_arrivals(*command, to, reason, submission);
+
+  uses_.add_transfer(*command, bounds, submission);
+  from.users.add(*command, submission.dropped());
+  to.users.add(*command, submission.dropped());
+  if (from.budgeted) from.add_download(*command, submission);
+  journal_.plan(*command, std::move(change), submission);
+  to.arrivals.push_back({std::move(command), bounds});
 }
 
 CommandRef Record::release(Slot slot, Submission& submission) {

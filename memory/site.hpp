@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "graph/lane_set.hpp"
@@ -14,20 +15,34 @@ class Site : public std::enable_shared_from_this<Site> {
       : context_(std::move(context)),
         device_(device),
         lanes_(std::make_shared<graph::LaneSet>(context_, device, graph::LaneSet::Policy::borrow,
-                                                backend::StreamTiming::off)),
-        budget_(Budget::of(*context_, device)) {}
+                                                backend::StreamTiming::off)) {}
 
   backend::Context& context() const { return *context_; }
   backend::Device& device() const { return device_; }
+  /// Whether a stream of this site can copy from another's memory without the host.
+  bool reaches(const Site& other) const noexcept {
+    try {
+      return context_ == other.context_ && &device_ != &other.device_ &&
+             device_.access_to(other.device_) != backend::PeerAccess::none;
+    } catch (const backend::Error&) {
+      return false;  // The way through the host is always open.
+    }
+  }
   /// For the transfers that the runtime emits.
   const std::shared_ptr<graph::LaneSet>& lanes() const { return lanes_; }
-  Budget& budget() const { return budget_; }
+  /// The first call asks the driver what memory is free, for which CUDA opens the GPU. It may throw.
+  Budget& budget() const {
+    Budget* known = budget_.load(std::memory_order_acquire);
+    if (!known) [[unlikely]]
+      budget_.store(known = &Budget::of(*context_, device_), std::memory_order_release);
+    return *known;
+  }
 
  private:
   std::shared_ptr<backend::Context> context_;
   backend::Device& device_;
   std::shared_ptr<graph::LaneSet> lanes_;
-  Budget& budget_;
+  mutable std::atomic<Budget*> budget_{nullptr};
 };
 
 }  // namespace sluice::memory

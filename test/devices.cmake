@@ -1,7 +1,7 @@
-# The devices that tests can have without hardware. For each of SPIRV_OPENCL and LEVEL_ZERO:
+# The devices that tests can have without hardware. For each of SPIRV_OPENCL, LEVEL_ZERO and CUDA:
 #   SLUICE_<device>_ENVIRONMENT  the NAME=value list that selects it; empty if it cannot be had
 #   SLUICE_<device>_MISSING      why not
-# A program that runs on Level Zero needs the targets in SLUICE_LEVEL_ZERO_TARGETS built.
+# A program that runs on Level Zero or CUDA needs the targets in SLUICE_<device>_TARGETS built.
 
 find_package(OpenCL QUIET)
 find_program(SLUICE_SPIRV_CLANG clang-22)
@@ -27,12 +27,21 @@ elseif(NOT SPIRV_HEADERS_DIR OR NOT SPIRV_TOOLS_LIBRARY)
   set(SLUICE_LEVEL_ZERO_MISSING "SPIRV-Headers and SPIRV-Tools, which the test driver needs, were not found")
 else()
   set(SLUICE_LEVEL_ZERO_TARGETS sluice-level_zero level-zero-test-driver)
-  # Two releases of PoCL cannot share a process, so OpenCL gets the one that the driver uses.
+  # Two releases of PoCL cannot share a process, so OpenCL gets the one that the driver uses. The runtime
+  # cannot see that the driver is PoCL underneath.
   set(SLUICE_LEVEL_ZERO_STRICT_ENVIRONMENT ${SLUICE_SPIRV_OPENCL_ENVIRONMENT}
     ZE_ENABLE_ALT_DRIVERS=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/liblevel-zero-test-driver.so
-    ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1)
+    ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1 SLUICE_SPIRV_CODE=portable)
   # In the strict environment any handle that is alive at exit is a leak. SYCL's default contexts always are.
   set(SLUICE_LEVEL_ZERO_ENVIRONMENT ${SLUICE_LEVEL_ZERO_STRICT_ENVIRONMENT} SLUICE_TEST_DRIVER_KEEP_CONTEXTS=1)
+endif()
+
+if(TARGET sluice-cuda)
+  set(SLUICE_CUDA_TARGETS sluice-cuda cuda-test-driver)
+  set(SLUICE_CUDA_ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cuda-test-driver:$ENV{LD_LIBRARY_PATH})
+  string(REGEX REPLACE ":$" "" SLUICE_CUDA_ENVIRONMENT "${SLUICE_CUDA_ENVIRONMENT}")
+else()
+  set(SLUICE_CUDA_MISSING "the CUDA toolkit's headers were not found")
 endif()
 
 # Compiles OpenCL C to SPIR-V for a test program, where the macro SLUICE_TEST_SPIRV is the module's path.

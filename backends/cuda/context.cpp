@@ -32,7 +32,16 @@ Device& CudaContext::likely_device() const {
   auto found = std::ranges::find_if(devices(), is_current);
   if (found == devices().end())
     found = std::ranges::find_if(devices(), [](Device* device) { return own(*device).is_in_use(); });
-  return found == devices().end() ? *devices().front() : **found;
+  if (found != devices().end()) return **found;
+  Device* const expected = expected_;
+  return expected ? *expected : *devices().front();
+}
+
+Device* CudaContext::owner_of(const Address& address) const {
+  const PointerFacts facts = facts_of(pointer_to(address));
+  if (facts.kind != UsmKind::device) return nullptr;
+  const auto found = std::ranges::find(devices(), to_handle(facts.ordinal), &Device::native);
+  return found == devices().end() ? nullptr : *found;
 }
 
 void CudaContext::with_current(Device& device, const std::function<void()>& native_calls) {

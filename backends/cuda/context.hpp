@@ -16,10 +16,17 @@ class CudaContext final : public Context {
   DriverContext& on(Device& device) const { return foreign_ ? *foreign_ : own(device).primary(); }
 
   /// For a handle or an allocation that names no device: the one whose context the calling thread has
-  /// current, else one that is in use. A rank that works on one GPU of a node so leaves the others alone.
+  /// current, else one that is in use, else that of the newest queue. A rank that works on one GPU of a node
+  /// so leaves the others alone.
   Device& likely_device() const;
+  /// The one of its devices in whose memory an address lies; null for the host's memory and for managed.
+  Device* owner_of(const Address& address) const;
 
-  NativeHandle native() const override { return native_on(*devices().front()); }
+  NativeHandle native() const override { return native_on(likely_device()); }
+  bool is_open_on(const Device& device) const override {
+    return devices().size() == 1 || &device == expected_ || own(device).is_in_use();
+  }
+  void expect_work_on(Device& device) override { expected_ = &device; }
   NativeHandle native_on(Device& device) const override { return to_handle(on(device).handle()); }
   std::optional<std::size_t> free_memory(Device& device) override { return free_bytes(on(device)); }
   bool shares_usm_with(const Context& other) const override {
@@ -50,6 +57,7 @@ class CudaContext final : public Context {
   CUcontext likely_context() const { return on(likely_device()).handle(); }
 
   std::unique_ptr<DriverContext> foreign_;
+  std::atomic<Device*> expected_{nullptr};
   std::mutex usm_mutex_;
   std::unordered_map<void*, UsmOwner> usm_;
 };

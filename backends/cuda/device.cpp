@@ -4,8 +4,7 @@
 #include <fstream>
 
 #include "backends/cuda/nvrtc.hpp"
-#include "support/environment.hpp"
-#include "support/log.hpp"
+#include "backends/shared_usm.hpp"
 
 namespace sluice::backend::cuda {
 namespace {
@@ -19,14 +18,8 @@ std::int64_t nanoseconds_between(CUevent from, CUevent to) {
 }
 
 bool managed_memory_wanted() {
-  static const bool wanted = [] {
-    const std::string setting = environment_keyword("SLUICE_CUDA_SHARED").value_or("managed");
-    if (setting != "managed" && setting != "host") {
-      log::warning("ignoring SLUICE_CUDA_SHARED=\"{}\": expected managed or host", setting);
-    }
-    return setting != "host";
-  }();
-  return wanted;
+  static const SharedUsm setting = shared_usm_setting("SLUICE_CUDA_SHARED", SharedUsm::managed);
+  return setting == SharedUsm::managed;
 }
 
 }  // namespace
@@ -66,7 +59,9 @@ std::string driver_version() {
 
 CudaDevice::CudaDevice(Platform& platform, int ordinal) : platform_(platform) {
   check(driver.cuDeviceGet(&handle_, ordinal), "cuDeviceGet");
-  uses_managed_memory_ = managed_memory_wanted() && attribute(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY);
+  // Without concurrent access, as under WSL, the host crashes on any managed memory while any kernel runs.
+  uses_managed_memory_ = managed_memory_wanted() && attribute(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY) &&
+                         attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS);
   read_info();
   read_hardware();
 }
@@ -91,7 +86,7 @@ void CudaDevice::read_info() {
   info_.vendor_id = 0x10de;
   info_.version = fmt::format("{}.{}", architecture() / 10, architecture() % 10);
   info_.driver_version = "CUDA " + driver_version();
-  info_.languages = {Language::ptx};
+  info_.languages = {Language::ptx, Language::native_binary};
   if (has_nvrtc()) info_.languages.push_back(Language::cuda_cpp);
 
   info_.compute_units = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
@@ -123,8 +118,7 @@ void CudaDevice::read_info() {
   info_.usm.host = attribute(CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY);
   info_.usm.shared = uses_managed_memory_ || info_.usm.host;
   info_.usm.atomic_host = attribute(CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED);
-  info_.usm.atomic_shared =
-      uses_managed_memory_ ? attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) : info_.usm.atomic_host;
+  info_.usm.atomic_shared = uses_managed_memory_ || info_.usm.atomic_host;
 
   info_.images.max_2d = {size(CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH),
                          size(CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT)};
@@ -164,6 +158,47 @@ DriverContext& CudaDevice::primary() {
     if (this == platform_.devices().front()) default_context = context;
   });
   return *primary_;
+}
+
+PeerAccess CudaDevice::access_to(const Device& peer) const {
+  int answer = 0;
+  check(driver.cuDeviceCanAccessPeer(&answer, handle_, own(peer).handle_), "cuDeviceCanAccessPeer");
+  if (answer == 0) return PeerAccess::none;
+  check(driver.cuDeviceGetP2PAttribute(&answer, CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED, handle_,
+                                       own(peer).handle_),
+        "cuDeviceGetP2PAttribute");
+  return answer != 0 ? PeerAccess::atomics : PeerAccess::memory;
+}
+
+CUresult CudaDevice::map_memory_of(Device& peer) {
+  CUcontext peer_context = own(peer).primary().handle();
+  const Current current(primary().handle());
+  const CUresult status = driver.cuCtxEnablePeerAccess(peer_context, 0);
+  return status == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED ? CUDA_SUCCESS : status;
+}
+
+void CudaDevice::enable_access_to(Device& peer) {
+  const std::lock_guard lock(peers_mutex_);
+  check(map_memory_of(peer), "cuCtxEnablePeerAccess from {} to {}", info_.name, peer.info().name);
+}
+
+void CudaDevice::disable_access_to(Device& peer) {
+  const std::lock_guard lock(peers_mutex_);
+  if (routes_.contains(&peer)) return;
+  CUcontext peer_context = own(peer).primary().handle();
+  const Current current(primary().handle());
+  check(driver.cuCtxDisablePeerAccess(peer_context), "cuCtxDisablePeerAccess from {} to {}", info_.name,
+        peer.info().name);
+}
+
+bool CudaDevice::open_route_to(Device& peer) {
+  const std::lock_guard lock(peers_mutex_);
+  if (const auto known = routes_.find(&peer); known != routes_.end()) return known->second;
+  const CUresult status =
+      access_to(peer) == PeerAccess::none ? CUDA_ERROR_PEER_ACCESS_UNSUPPORTED : map_memory_of(peer);
+  if (status != CUDA_ERROR_PEER_ACCESS_UNSUPPORTED && status != CUDA_ERROR_TOO_MANY_PEERS)
+    check(status, "cuCtxEnablePeerAccess from {} to {}", info_.name, peer.info().name);
+  return routes_[&peer] = status == CUDA_SUCCESS;
 }
 
 bool CudaDevice::is_in_use() const {

@@ -52,6 +52,12 @@ class CudaDevice final : public Device {
   Platform& platform() const override { return platform_; }
   const DeviceInfo& info() const override { return info_; }
 
+  PeerAccess access_to(const Device& peer) const override;
+  void enable_access_to(Device& peer) override;
+  void disable_access_to(Device& peer) override;
+  /// Enables access for good, where it can be had. Without it the driver copies by way of the host.
+  bool open_route_to(Device& peer);
+
   int attribute(CUdevice_attribute key) const;
   /// As in sm_90.
   int architecture() const;
@@ -68,6 +74,7 @@ class CudaDevice final : public Device {
  private:
   void read_info();
   void read_hardware();
+  CUresult map_memory_of(Device& peer);
 
   Platform& platform_;
   CUdevice handle_ = 0;
@@ -75,6 +82,9 @@ class CudaDevice final : public Device {
   bool uses_managed_memory_ = false;
   std::once_flag primary_retained_;
   std::unique_ptr<DriverContext> primary_;
+  std::mutex peers_mutex_;
+  /// The peers that copies have involved, and whether the device reaches each.
+  std::map<const Device*, bool> routes_;
 };
 
 inline CudaDevice& own(Device& device) { return static_cast<CudaDevice&>(device); }

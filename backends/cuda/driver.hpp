@@ -30,7 +30,8 @@ namespace sluice::backend::cuda {
   X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuArray3DGetDescriptor)                                      \
   X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphInstantiateWithFlags) X(cuGraphLaunch)             \
   X(cuDeviceGetUuid) X(cuStreamCreateWithPriority) X(cuCtxGetStreamPriorityRange)                           \
-  X(cuGraphDestroy) X(cuGraphExecDestroy)
+  X(cuGraphDestroy) X(cuGraphExecDestroy) X(cuStreamQuery) X(cuDeviceCanAccessPeer)                         \
+  X(cuDeviceGetP2PAttribute) X(cuCtxEnablePeerAccess) X(cuCtxDisablePeerAccess) X(cuPointerGetAttributes)
 // clang-format on
 
 struct Driver {

@@ -107,6 +107,20 @@ ImageLayout describe_array(CUarray array) {
 ManagedMemory::ManagedMemory(DriverContext& context, const Device& device, std::size_t bytes)
     : context_(context), bytes_(bytes), memory_(allocate_managed(context, device, bytes)) {}
 
+PointerFacts facts_of(const void* pointer) {
+  unsigned type = 0;
+  unsigned is_managed = 0;
+  int ordinal = 0;
+  std::array keys{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                  CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  std::array<void*, 3> answers{&type, &is_managed, &ordinal};
+  check(driver.cuPointerGetAttributes(keys.size(), keys.data(), answers.data(), device_pointer(pointer)),
+        "cuPointerGetAttributes of {}", pointer);
+  if (is_managed != 0) return {UsmKind::shared, ordinal};
+  if (type == 0) return {};
+  return {type == CU_MEMORYTYPE_HOST ? UsmKind::host : UsmKind::device, ordinal};
+}
+
 std::size_t free_bytes(DriverContext& context) {
   const Current current(context.handle());
   std::size_t free = 0;

@@ -60,6 +60,13 @@ class ManagedMemory {
   MemoryResource memory_;
 };
 
+struct PointerFacts {
+  /// Absent for memory that the driver does not know.
+  std::optional<UsmKind> kind;
+  int ordinal = 0;
+};
+PointerFacts facts_of(const void* pointer);
+
 /// What the driver has left, and what the pool could give back to it.
 std::size_t free_bytes(DriverContext& context);
 

@@ -1,5 +1,9 @@
 #include "backends/cuda/staging.hpp"
 
+#include <cstring>
+
+#include "backends/cuda/memory.hpp"
+#include "backends/cuda/waiting.hpp"
 #include "backends/tbb/host_memory.hpp"
 
 namespace sluice::backend::cuda {
@@ -34,7 +38,7 @@ class Pipeline {
   /// Waits until the bus is done with the chunk's slot.
   void await(std::size_t chunk) {
     if (CUevent sent = sent_[chunk % slot_count].get())
-      check(driver.cuEventSynchronize(sent), "a transfer of {} bytes", bytes_);
+      check(cuda::await(sent), "a transfer of {} bytes", bytes_);
   }
 
  private:
@@ -48,15 +52,24 @@ class Pipeline {
 }  // namespace
 
 bool worth_staging(const std::byte* host, std::size_t bytes) {
-  unsigned type = 0;
-  return bytes >= 2 * chunk_bytes && driver.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-                                                                  device_pointer(host)) != CUDA_SUCCESS;
+  return bytes >= 2 * chunk_bytes && !facts_of(host).kind;
+}
+
+void small_download(DriverContext& context, const Device& device, CUstream stream, std::byte* to,
+                    const std::byte* from, std::size_t bytes) {
+  const BlockPool::Block slot = context.host_memory.take(small_transfer_bytes, device);
+  check(driver.cuMemcpyAsync(device_pointer(slot.get()), device_pointer(from), bytes, stream),
+        "cuMemcpyAsync of {} bytes on {}", bytes, device.info().name);
+  const CUresult status = await(stream);
+  if (status != CUDA_SUCCESS) driver.cuStreamSynchronize(stream);
+  check(status, "a transfer of {} bytes from {}", bytes, device.info().name);
+  std::memcpy(to, slot.get(), bytes);
 }
 
 void staged_upload(DriverContext& context, const Device& device, CUstream stream, std::byte* to,
                    const std::byte* from, std::size_t bytes) {
   // Earlier work in the stream may be what writes the source.
-  check(driver.cuStreamSynchronize(stream), "cuStreamSynchronize on {}", device.info().name);
+  check(await(stream), "waiting for a CUstream on {}", device.info().name);
   Pipeline pipeline(context, device, stream, bytes);
   for (std::size_t chunk = 0; chunk < pipeline.chunks(); ++chunk) {
     pipeline.await(chunk);

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "backends/cuda/staging.hpp"
+#include "backends/cuda/waiting.hpp"
 #include "backends/tbb/host_memory.hpp"
 
 namespace sluice::backend::cuda {
@@ -37,7 +38,7 @@ class CudaMarker final : public Marker {
 
   void do_wait() override {
     const Current current(driver_context_.handle());
-    check(driver.cuEventSynchronize(event_.get()), "cuEventSynchronize");
+    check(await(event_.get()), "waiting for a CUevent");
   }
 
   DriverContext& driver_context_;
@@ -46,6 +47,13 @@ class CudaMarker final : public Marker {
 };
 
 bool is_pageable(const Address& address) { return std::holds_alternative<HostAddress>(address); }
+
+/// The runtime takes what it did not allocate for pageable memory, but it may come from cudaMalloc.
+Address recognized(const Address& address) {
+  if (!is_pageable(address)) return address;
+  const std::optional<UsmKind> kind = facts_of(pointer_to(address)).kind;
+  return kind && kind != UsmKind::host ? UsmAddress{pointer_to(address), UsmKind::device} : address;
+}
 
 CUDA_MEMCPY2D rectangle_of(const Copy& copy) {
   CUDA_MEMCPY2D rectangle{};
@@ -86,9 +94,22 @@ bool CudaStream::may_block(const Copy& copy) const {
   return is_pageable(copy.from) || is_pageable(copy.to) || (is_on_host(copy.from) && is_on_host(copy.to));
 }
 
-void CudaStream::do_copy(const Copy& copy) {
-  if (copy.row_bytes == 0 || copy.rows == 0 || spoils_capture(may_block(copy))) return;
+Device* CudaStream::other_owner_of(const Address& address) const {
+  if (context().devices().size() == 1 || is_on_host(address)) return nullptr;
+  Device* owner = static_cast<CudaContext&>(context()).owner_of(address);
+  return owner == &device() ? nullptr : owner;
+}
+
+void CudaStream::do_copy(const Copy& given) {
+  if (given.row_bytes == 0 || given.rows == 0 || spoils_capture(may_block(given))) return;
   const Current current(driver_context_.handle());
+  Copy copy = given;
+  for (Address* address : {&copy.from, &copy.to}) {
+    *address = recognized(*address);
+    Device* peer = other_owner_of(*address);
+    if (peer && own(device()).open_route_to(*peer)) own(*peer).open_route_to(device());
+  }
+  if (copy.rows > 1 && may_block(copy)) finish();
   if (copy.rows > 1) {
     // The driver refuses pitches that it finds too long or ill-aligned; single rows always work.
     const CUDA_MEMCPY2D rectangle = rectangle_of(copy);
@@ -107,9 +128,14 @@ void CudaStream::copy_row(const Copy& row) {
   if (is_pageable(row.from) && !is_on_host(row.to) && worth_staging(from, row.row_bytes)) {
     return staged_upload(driver_context_, device(), stream_.get(), to, from, row.row_bytes);
   }
-  if (is_pageable(row.to) && !is_on_host(row.from) && worth_staging(to, row.row_bytes)) {
-    return staged_download(driver_context_, device(), stream_.get(), to, from, row.row_bytes);
+  if (is_pageable(row.to) && !is_on_host(row.from)) {
+    if (row.row_bytes <= small_transfer_bytes)
+      return small_download(driver_context_, device(), stream_.get(), to, from, row.row_bytes);
+    if (worth_staging(to, row.row_bytes))
+      return staged_download(driver_context_, device(), stream_.get(), to, from, row.row_bytes);
   }
+  // The driver would spin until the stream gets there.
+  if (may_block(row) && row.row_bytes > small_transfer_bytes) finish();
   check(driver.cuMemcpyAsync(device_pointer(to), device_pointer(from), row.row_bytes, stream_.get()),
         "cuMemcpyAsync of {} bytes on {}", row.row_bytes, device().info().name);
 }
@@ -129,8 +155,15 @@ void CudaStream::set_words(std::byte* to, std::span<const std::byte> word, std::
   check(status, "cuMemsetAsync of {} bytes on {}", stride * count, device().info().name);
 }
 
-void CudaStream::do_fill(const Fill& fill) {
-  if (fill.bytes == 0 || spoils_capture(is_pageable(fill.to))) return;
+void CudaStream::do_fill(const Fill& given) {
+  if (given.bytes == 0) return;
+  const Current current(driver_context_.handle());
+  const Fill fill{recognized(given.to), given.bytes, given.pattern};
+  if (spoils_capture(is_pageable(fill.to))) return;
+  if (Device* peer = other_owner_of(fill.to); peer && !own(device()).open_route_to(*peer)) {
+    throw Error(Fault::bad_argument, fmt::format("{} cannot fill memory of another GPU, {}, which is no peer",
+                                                 device().info().name, peer->info().name));
+  }
   std::byte* to = pointer_to(fill.to);
   if (is_pageable(fill.to)) {
     finish();
@@ -144,7 +177,6 @@ void CudaStream::do_fill(const Fill& fill) {
   const bool at_once = word == pattern.size() || is_on_host(fill.to);
   const std::size_t count =
       std::min(fill.bytes / pattern.size(), at_once ? SIZE_MAX : strided_bytes / pattern.size() + 1);
-  const Current current(driver_context_.handle());
   for (std::size_t at = 0; at < pattern.size(); at += word)
     set_words(to + at, pattern.subspan(at, word), pattern.size(), count);
   finish_fill(fill, count * pattern.size(), [this](const Copy& row) { copy_row(row); });
@@ -159,6 +191,7 @@ void CudaStream::do_prefetch(const void* pointer, std::size_t bytes) {
 
 void CudaStream::copy_image(const CUDA_MEMCPY3D& copy) {
   if (spoils_capture(true)) return;
+  finish();
   const Current current(driver_context_.handle());
   check(driver.cuMemcpy3DAsync(&copy, stream_.get()), "cuMemcpy3DAsync of an image on {}",
         device().info().name);
@@ -189,7 +222,7 @@ void CudaStream::do_wait_for(const std::shared_ptr<Marker>& marker) {
 void CudaStream::finish() {
   if (capture_ != Capture::off) return;
   const Current current(driver_context_.handle());
-  check(driver.cuStreamSynchronize(stream_.get()), "cuStreamSynchronize on {}", device().info().name);
+  check(await(stream_.get()), "waiting for a CUstream on {}", device().info().name);
 }
 
 void CudaStream::start_timing() {

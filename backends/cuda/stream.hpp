@@ -27,8 +27,8 @@ class CudaStream final : public Stream {
 
  private:
   void do_replay(const Recording& recording) override;
-  void do_copy(const Copy& copy) override;
-  void do_fill(const Fill& fill) override;
+  void do_copy(const Copy& given) override;
+  void do_fill(const Fill& given) override;
   void do_launch(const Launch& launch) override;
   void do_prefetch(const void* pointer, std::size_t bytes) override;
   void do_write_image(Memory& image, const std::byte* host) override;
@@ -37,6 +37,8 @@ class CudaStream final : public Stream {
   void do_wait_for(const std::shared_ptr<Marker>& marker) override;
 
   bool is_on_host(const Address& address) const;
+  /// Null unless the address is in the memory of another device of the context.
+  Device* other_owner_of(const Address& address) const;
   bool spoils_capture(bool needs_host);
   void copy_row(const Copy& row);
   void copy_image(const CUDA_MEMCPY3D& copy);

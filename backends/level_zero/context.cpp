@@ -10,6 +10,10 @@ ZeContext::ZeContext(SharedContext handle, std::span<Device* const> devices)
       handle_(std::move(handle)),
       events_(handle_.get()) {}
 
+ZeContext::~ZeContext() {
+  for (Device* device : devices()) ze(*device).residency().remove_all_of(*this);
+}
+
 ze_sampler_handle_t ZeContext::sampler(const ZeDevice& device, const Sampler& sampler) {
   const std::lock_guard lock(samplers_mutex_);
   OwnedSampler& cached = samplers_[{&device, sampler.addressing, sampler.filter, sampler.normalized}];
@@ -29,7 +33,7 @@ ZeDevice& ZeContext::device_that_reaches(const void* pointer, ZeDevice& preferre
   const auto [type, owner] = placement_of(pointer);
   if (type != ZE_MEMORY_TYPE_DEVICE || owner == preferred.handle()) return preferred;
   for (Device* device : devices()) {
-    if (ze(*device).handle() == owner && !preferred.reaches_memory_of(ze(*device))) return ze(*device);
+    if (ze(*device).handle() == owner && preferred.access_to(*device) == PeerAccess::none) return ze(*device);
   }
   return preferred;
 }
@@ -53,10 +57,17 @@ std::unique_ptr<Program> ZeContext::do_build(const ProgramSource& source, std::s
 }
 
 void* ZeContext::do_allocate_usm(UsmKind kind, Device* device, std::size_t bytes, std::size_t alignment) {
-  return allocate_in(handle(), kind, static_cast<ZeDevice*>(device), bytes, alignment).release();
+  auto* owner = static_cast<ZeDevice*>(device);
+  if (kind == UsmKind::shared && owner && owner->limits().shares_through_host) kind = UsmKind::host;
+  Allocation allocation = allocate_in(handle(), kind, owner, bytes, alignment);
+  if (kind == UsmKind::device) ze(*device).residency().add(*this, allocation.get(), bytes);
+  return allocation.release();
 }
 
-void ZeContext::do_free_usm(UsmKind, void* pointer) { check(zeMemFree(handle(), pointer), "zeMemFree"); }
+void ZeContext::do_free_usm(UsmKind, void* pointer) {
+  for (Device* device : devices()) ze(*device).residency().remove(pointer);
+  check(zeMemFree(handle(), pointer), "zeMemFree");
+}
 
 std::unique_ptr<Stream> ZeContext::adopt_stream(NativeHandle handle, Device* device, Ownership ownership) {
   ZeDevice& target = ze(device ? *device : *devices().front());
@@ -71,7 +82,7 @@ Context::AdoptedMemory ZeContext::adopt_memory(NativeHandle handle, Ownership ow
   auto* pointer = from_handle<std::byte*>(handle);
   void* base = nullptr;
   std::size_t bytes = 0;
-  if (pointer && placement_of(pointer).type != ZE_MEMORY_TYPE_UNKNOWN) {
+  if (pointer && knows(pointer)) {
     check(zeMemGetAddressRange(handle_.get(), pointer, &base, &bytes), "zeMemGetAddressRange");
   }
   if (!pointer || base != pointer) {

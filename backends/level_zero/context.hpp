@@ -14,6 +14,7 @@ using SharedContext = std::shared_ptr<OwnedContext::element_type>;
 class ZeContext final : public Context {
  public:
   ZeContext(SharedContext handle, std::span<Device* const> devices);
+  ~ZeContext() override;
 
   NativeHandle native() const override { return to_handle(handle()); }
   ze_context_handle_t handle() const { return handle_.get(); }
@@ -22,6 +23,8 @@ class ZeContext final : public Context {
 
   /// Made at first use, and kept as long as the context.
   ze_sampler_handle_t sampler(const ZeDevice& device, const Sampler& sampler);
+  /// Whether the pointer is into an allocation of the driver's.
+  bool knows(const void* pointer) const { return placement_of(pointer).type != ZE_MEMORY_TYPE_UNKNOWN; }
   /// `preferred`, unless the memory is on a device that it cannot reach: then that device.
   ZeDevice& device_that_reaches(const void* pointer, ZeDevice& preferred) const;
 

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "backends/shared_usm.hpp"
+
 namespace sluice::backend::level_zero {
 namespace {
 
@@ -59,6 +61,7 @@ void ZeDevice::read_general_properties(ze_api_version_t api) {
   info_.timer_resolution_ns = static_cast<std::size_t>(std::ceil(clock_.tick_ns));
   info_.max_allocation_bytes = general.maxMemAllocSize;
   info_.error_correction = (general.flags & ZE_DEVICE_PROPERTY_FLAG_ECC) != 0;
+  limits_.is_integrated = (general.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED) != 0;
 
   DeviceInfo::Hardware& hardware = info_.hardware;
   hardware.pci_device_id = general.deviceId;
@@ -120,6 +123,8 @@ void ZeDevice::read_compute_properties() {
   const auto modules = query("zeDeviceGetModuleProperties", zeDeviceGetModuleProperties, handle_,
                              ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES);
   if (modules.spirvVersionSupported != 0) info_.languages.push_back(Language::spirv);
+  info_.spirv_version = ZE_MAJOR_VERSION(modules.spirvVersionSupported) << 16 |
+                        ZE_MINOR_VERSION(modules.spirvVersionSupported) << 8;
   info_.languages.push_back(Language::native_binary);
   info_.max_parameter_bytes = modules.maxArgumentsSize;
   info_.fp16 = (modules.flags & ZE_DEVICE_MODULE_FLAG_FP16) != 0;
@@ -159,6 +164,10 @@ void ZeDevice::read_memory_properties() {
                .system = usable(access.sharedSystemAllocCapabilities),
                .atomic_host = shares_atomics(access.hostAllocCapabilities),
                .atomic_shared = shares_atomics(access.sharedSingleDeviceAllocCapabilities)};
+  const bool is_concurrent =
+      (access.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT) != 0;
+  limits_.shares_through_host = info_.type == DeviceType::gpu && !limits_.is_integrated && !is_concurrent &&
+                                info_.usm.host && shared_usm_on_intel_gpus() == SharedUsm::host;
 
   const auto images = query("zeDeviceGetImageProperties", zeDeviceGetImageProperties, handle_,
                             ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES);
@@ -167,11 +176,19 @@ void ZeDevice::read_memory_properties() {
   info_.images.max_3d.fill(images.maxImageDims3D);
 }
 
-bool ZeDevice::reaches_memory_of(const ZeDevice& other) const {
-  ze_bool_t answer = 0;
-  check(zeDeviceCanAccessPeer(handle_, other.handle_, &answer), "zeDeviceCanAccessPeer");
-  return answer != 0;
+PeerAccess ZeDevice::access_to(const Device& peer) const {
+  const auto other = from_handle<ze_device_handle_t>(peer.native());
+  ze_bool_t reaches = 0;
+  check(zeDeviceCanAccessPeer(handle_, other, &reaches), "zeDeviceCanAccessPeer");
+  if (reaches == 0) return PeerAccess::none;
+  auto properties = tagged<ze_device_p2p_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_P2P_PROPERTIES);
+  check(zeDeviceGetP2PProperties(handle_, other, &properties), "zeDeviceGetP2PProperties");
+  return (properties.flags & ZE_DEVICE_P2P_PROPERTY_FLAG_ATOMICS) != 0 ? PeerAccess::atomics
+                                                                       : PeerAccess::memory;
 }
+
+void ZeDevice::enable_access_to(Device& peer) { ze(peer).residency_.admit(handle_); }
+void ZeDevice::disable_access_to(Device& peer) { ze(peer).residency_.dismiss(handle_); }
 
 ClockReading ZeDevice::clock() {
   constexpr Timestamp lifetime = 1'000'000'000;

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "backends/level_zero/api.hpp"
+#include "backends/level_zero/residency.hpp"
 
 namespace sluice::backend::level_zero {
 
@@ -26,6 +27,9 @@ class ZeDevice final : public Device {
     std::uint32_t queue_group = 0;
     std::size_t max_fill_pattern = 0;
     bool global_offsets = false;
+    bool is_integrated = false;
+    /// Whether host memory stands in for shared USM.
+    bool shares_through_host = false;
   };
 
   /// Throws Fault::unsupported for a device that runs no kernels.
@@ -37,7 +41,11 @@ class ZeDevice final : public Device {
 
   ze_device_handle_t handle() const { return handle_; }
   const Limits& limits() const { return limits_; }
-  bool reaches_memory_of(const ZeDevice& other) const;
+  PeerAccess access_to(const Device& peer) const override;
+  void enable_access_to(Device& peer) override;
+  void disable_access_to(Device& peer) override;
+  /// Of this device's USM.
+  PeerResidency& residency() { return residency_; }
   /// A recent one: commands that share a reading have times that agree with their order.
   ClockReading clock();
 
@@ -52,6 +60,7 @@ class ZeDevice final : public Device {
   ze_device_handle_t handle_;
   DeviceInfo info_;
   Limits limits_;
+  PeerResidency residency_;
 
   std::mutex clock_mutex_;
   ClockReading clock_;

@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include "backends/level_zero/context.hpp"
 #include "support/log.hpp"
 
@@ -56,12 +58,33 @@ class ZePlatform final : public Platform {
   SharedContext::weak_type context_;
 };
 
+/// Since Level Zero 1.10, zeInit is undefined in a process where another library calls zeInitDrivers. Older
+/// headers, loaders and drivers lack the newer call.
+std::vector<ze_driver_handle_t> start_drivers(const std::string& why_empty) {
+  struct DriverTypes {
+    std::uint32_t structure_type = 0x00020021;
+    const void* next = nullptr;
+    std::uint32_t flags = UINT32_MAX;
+  };
+  const DriverTypes all;
+  using InitDrivers = ze_result_t (*)(std::uint32_t*, ze_driver_handle_t*, const DriverTypes*);
+  const auto init_drivers = reinterpret_cast<InitDrivers>(dlsym(RTLD_DEFAULT, "zeInitDrivers"));
+  if (std::uint32_t count = 0;
+      init_drivers && init_drivers(&count, nullptr, &all) == ZE_RESULT_SUCCESS && count > 0) {
+    std::vector<ze_driver_handle_t> drivers(count);
+    check(init_drivers(&count, drivers.data(), &all), "zeInitDrivers");
+    drivers.resize(count);
+    return drivers;
+  }
+  check(zeInit(0), "zeInit", "{}", why_empty);
+  return list("zeDriverGet", ze_driver_handle_t{}, zeDriverGet);
+}
+
 class ZePlugin final : public Plugin {
  public:
   ZePlugin() {
     std::string why_empty = "the Level Zero loader found no driver";
-    check(zeInit(0), "zeInit", "{}", why_empty);
-    for (ze_driver_handle_t driver : list("zeDriverGet", ze_driver_handle_t{}, zeDriverGet)) {
+    for (ze_driver_handle_t driver : start_drivers(why_empty)) {
       try {
         owned_.push_back(std::make_unique<ZePlatform>(*this, driver));
         platforms_.push_back(owned_.back().get());

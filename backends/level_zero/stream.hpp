@@ -20,6 +20,9 @@ class ZeStream final : public Stream {
   void finish() override;
   void start_timing() override;
   void note_native_work() override;
+  bool may_block(const Copy& copy) const override {
+    return std::holds_alternative<HostAddress>(copy.from) || std::holds_alternative<HostAddress>(copy.to);
+  }
 
  private:
   /// Rows of bytes that start a pitch apart.
@@ -70,6 +73,17 @@ class ZeStream final : public Stream {
       throw;
     }
     if (keepsakes_.size() >= max_keepsakes) checkpoint();
+  }
+
+  /// Intel's driver does the host's half of a transfer of pageable memory outside the list's order, and may
+  /// wait for the list as it does. So such a transfer has the stream to itself.
+  template <class Transfer>
+  void with_host_memory(Transfer transfer) {
+    whole_or_drained([&] {
+      finish();
+      transfer();
+      finish();
+    });
   }
 
   /// Calls `operation(stream)` for a stream of `device`, in this stream's order.

@@ -56,7 +56,7 @@ void ZeStream::do_copy(const Copy& copy) {
   if (in_place || shape.row_bytes == 0 || shape.rows == 0) return;
   ZeDevice& reader = device_that_reaches(copy.from);
   ZeDevice& writer = device_that_reaches(copy.to);
-  whole_or_drained([&] {
+  const auto transfer = [&] {
     if (&reader == &writer) return on(reader, [&](ZeStream& stream) { stream.copy_rows(to, from, shape); });
     const std::shared_ptr<std::byte> staging =
         allocate_in(context_.handle(), UsmKind::host, nullptr, shape.row_bytes * shape.rows);
@@ -69,7 +69,8 @@ void ZeStream::do_copy(const Copy& copy) {
     };
     step(reader, staged, from);
     step(writer, to, staged);
-  });
+  };
+  may_block(copy) ? with_host_memory(transfer) : whole_or_drained(transfer);
 }
 
 void ZeStream::fill_by_doubling(const Fill& fill) {
@@ -88,9 +89,11 @@ void ZeStream::do_fill(const Fill& fill) {
   if (fill.bytes == 0) return;
   std::byte* to = pointer_to(fill.to);
   const auto pattern = shortest_period(fill.pattern);
-  ZeDevice& device = device_that_reaches(fill.to);
-  const bool driver_can = !std::holds_alternative<HostAddress>(fill.to) &&
-                          std::has_single_bit(pattern.size()) &&
+  // The application's own allocations come here as pageable memory too.
+  if (std::holds_alternative<HostAddress>(fill.to) && !context_.knows(to))
+    return with_host_memory([&] { fill_host(to, fill.bytes, pattern); });
+  ZeDevice& device = context_.device_that_reaches(to, device_);
+  const bool driver_can = std::has_single_bit(pattern.size()) &&
                           pattern.size() <= device.limits().max_fill_pattern &&
                           reinterpret_cast<std::uintptr_t>(to) % pattern.size() == 0;
   whole_or_drained([&] {
@@ -143,13 +146,13 @@ void ZeStream::transfer_image(const ZeImage& image, std::byte* host, Direction d
 }
 
 void ZeStream::do_write_image(Memory& image, const std::byte* host) {
-  whole_or_drained([&] {
+  with_host_memory([&] {
     transfer_image(static_cast<ZeImage&>(image), const_cast<std::byte*>(host), Direction::to_image);
   });
 }
 
 void ZeStream::do_read_image(Memory& image, std::byte* host) {
-  whole_or_drained([&] { transfer_image(static_cast<ZeImage&>(image), host, Direction::from_image); });
+  with_host_memory([&] { transfer_image(static_cast<ZeImage&>(image), host, Direction::from_image); });
 }
 
 }  // namespace sluice::backend::level_zero

@@ -108,11 +108,10 @@ std::unique_ptr<Memory> ClContext::do_allocate(Device& device, std::size_t bytes
     return wrap(std::move(buffer), device, {.bytes = bytes});
   }
   check_allocation_size(bytes, device);
-  SvmStorage svm(usm_.allocate_buffer_storage(device, bytes), {&usm_});
-  MemReference buffer = create_buffer(handle(), device, CL_MEM_USE_HOST_PTR, bytes, svm.get());
+  auto [usm, buffer] = usm_.allocate_buffer(device, bytes);
   const ClBuffer::Storage storage{
-      .bytes = bytes, .address = static_cast<std::byte*>(svm.get()), .is_svm = true};
-  return std::make_unique<ClBuffer>(std::move(buffer), storage, std::move(svm));
+      .bytes = bytes, .address = static_cast<std::byte*>(usm.get()), .is_svm = true};
+  return std::make_unique<ClBuffer>(std::move(buffer), storage, std::move(usm));
 }
 
 std::unique_ptr<Memory> ClContext::do_link(Device& device, std::byte* host, std::size_t bytes) {

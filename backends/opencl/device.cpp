@@ -1,7 +1,9 @@
 #include "backends/opencl/device.hpp"
 
 #include <bit>
+#include <cstdio>
 
+#include "backends/shared_usm.hpp"
 #include "support/environment.hpp"
 
 namespace sluice::backend::opencl {
@@ -11,6 +13,19 @@ DeviceType type_of(cl_device_type type) {
   if (type & CL_DEVICE_TYPE_GPU) return DeviceType::gpu;
   if (type & CL_DEVICE_TYPE_CPU) return DeviceType::cpu;
   return type & CL_DEVICE_TYPE_ACCELERATOR ? DeviceType::accelerator : DeviceType::custom;
+}
+
+/// The newest of a list such as "SPIR-V_1.0 SPIR-V_1.2"; zero if it has none.
+std::uint32_t newest_spirv(const std::string& languages) {
+  std::uint32_t newest = 0;
+  for (const std::string& language : split(languages, ' ')) {
+    unsigned major = 0;
+    unsigned minor = 0;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): one digit cannot overflow
+    if (std::sscanf(language.c_str(), "SPIR-V_%1u.%1u", &major, &minor) == 2)
+      newest = std::max(newest, major << 16 | minor << 8);
+  }
+  return newest;
 }
 
 }  // namespace
@@ -41,8 +56,12 @@ void ClDevice::read_identity() {
   if (ask<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE)) info_.languages.push_back(Language::opencl_c);
   const bool has_il_call =
       !info_.version.starts_with("OpenCL 1.") && !info_.version.starts_with("OpenCL 2.0");
-  if (has_il_call && text(CL_DEVICE_IL_VERSION).find("SPIR-V") != std::string::npos) {
-    info_.languages.push_back(Language::spirv);
+  if (has_il_call) info_.spirv_version = newest_spirv(text(CL_DEVICE_IL_VERSION));
+  if (info_.spirv_version != 0) info_.languages.push_back(Language::spirv);
+  // Every device of OpenCL 2 has it.
+  if (info_.spirv_version != 0 && !info_.version.starts_with("OpenCL 2.") &&
+      !ask<cl_bool>(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT)) {
+    info_.lacks_for_cpp_kernels = "the generic address space";
   }
   info_.languages.push_back(Language::native_binary);
 
@@ -121,6 +140,9 @@ void ClDevice::read_usm() {
   usm.shared = shared & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL;
   usm.atomic_host = host & CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
   usm.atomic_shared = shared & CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
+  shares_through_host_ = info_.type == DeviceType::gpu && !ask<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY) &&
+                         !(shared & CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL) && usm.host &&
+                         shared_usm_on_intel_gpus() == SharedUsm::host;
 }
 
 void ClDevice::choose_buffer_storage() {
@@ -133,6 +155,8 @@ void ClDevice::choose_buffer_storage() {
     addressing_ = BufferAddressing::in_process;
   } else if (runs_cpp_kernels && has_svm(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)) {
     addressing_ = BufferAddressing::svm;
+  } else if (runs_cpp_kernels) {
+    info_.lacks_for_cpp_kernels = "shared virtual memory";
   }
   // An integrated GPU has no address for linked memory: C++ kernels are worth more there than saved copies.
   info_.shares_host_memory = unified && addressing_ != BufferAddressing::svm;

@@ -10,7 +10,7 @@ enum class BufferAddressing {
   none,
   /// Kernels run in this process, so a buffer's storage has a host address.
   in_process,
-  /// Buffers are made over SVM allocations.
+  /// Buffers are made over allocations of SVM or USM.
   svm
 };
 
@@ -32,6 +32,8 @@ class ClDevice final : public Device {
   bool has_svm(cl_device_svm_capabilities capability) const { return (svm_ & capability) != 0; }
   bool has_intel_usm() const { return has_extension("cl_intel_unified_shared_memory"); }
   bool has_priority_hints() const { return has_extension("cl_khr_priority_hints"); }
+  /// Whether host memory stands in for shared USM.
+  bool shares_through_host() const { return shares_through_host_; }
 
  private:
   static constexpr std::uint32_t nvidia = 0x10de;
@@ -52,6 +54,7 @@ class ClDevice final : public Device {
   cl_device_svm_capabilities svm_;
   DeviceInfo info_;
   BufferAddressing addressing_ = BufferAddressing::none;
+  bool shares_through_host_ = false;
 };
 
 inline const ClDevice& own(const Device& device) { return static_cast<const ClDevice&>(device); }

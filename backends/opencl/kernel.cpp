@@ -82,7 +82,8 @@ cl_int ClKernel::launch(const Launch& launch, ClContext& context, const Device& 
     check(set_argument(index, argument, context), "setting argument {} of kernel {}", index, name_);
     ++index;
   }
-  if (!own(device).reaches_all_memory()) context.usm().expose_to(handle(), exposed_usm_);
+  const Usm::Exposure exposure =
+      own(device).reaches_all_memory() ? Usm::Exposure() : context.usm().expose_to(handle(), exposed_usm_);
 
   const cl_int status = clEnqueueNDRangeKernel(call.queue, handle(), grid.dimensions, grid.offset.data(),
                                                grid.global.data(), local[0] != 0 ? local.data() : nullptr,

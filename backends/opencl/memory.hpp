@@ -4,14 +4,8 @@
 
 namespace sluice::backend::opencl {
 
-struct FreeSvm {
-  Usm* usm = nullptr;
-  void operator()(void* pointer) const { usm->free(pointer); }
-};
-using SvmStorage = std::unique_ptr<void, FreeSvm>;
-
-/// SvmStorage is the first base so that it outlives the cl_mem made over it.
-class ClBuffer final : SvmStorage, public Wrapper<Memory, MemReference> {
+/// UsmStorage is the first base so that it outlives the cl_mem made over it.
+class ClBuffer final : UsmStorage, public Wrapper<Memory, MemReference> {
  public:
   struct Storage {
     std::size_t bytes = 0;
@@ -23,8 +17,8 @@ class ClBuffer final : SvmStorage, public Wrapper<Memory, MemReference> {
     bool is_svm = false;
   };
 
-  ClBuffer(MemReference buffer, Storage storage, SvmStorage svm = {})
-      : SvmStorage(std::move(svm)), Wrapper(std::move(buffer)), storage_(storage) {}
+  ClBuffer(MemReference buffer, Storage storage, UsmStorage usm = {})
+      : UsmStorage(std::move(usm)), Wrapper(std::move(buffer)), storage_(storage) {}
 
   const Storage& storage() const { return storage_; }
   std::byte* address() override;

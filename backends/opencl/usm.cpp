@@ -37,10 +37,14 @@ Usm::IntelCalls::IntelCalls(cl_platform_id platform) {
   look_up(copy, platform, "clEnqueueMemcpyINTEL");
   look_up(fill, platform, "clEnqueueMemFillINTEL");
   look_up(set_argument, platform, "clSetKernelArgMemPointerINTEL");
+  create_buffer = reinterpret_cast<clCreateBufferWithPropertiesINTEL_fn>(
+      clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferWithPropertiesINTEL"));
 }
 
 Usm::Usm(cl_context context, std::span<Device* const> devices)
-    : context_(context), has_svm_(std::ranges::all_of(devices, [](const Device* device) {
+    : context_(context),
+      has_several_devices_(devices.size() > 1),
+      has_svm_(std::ranges::all_of(devices, [](const Device* device) {
         return own(*device).has_svm(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
       })) {
   if (std::ranges::all_of(devices, [](const Device* device) { return own(*device).has_intel_usm(); })) {
@@ -55,6 +59,7 @@ Usm::~Usm() {
 void* Usm::allocate(UsmKind kind, const Device& device, std::size_t bytes, std::size_t alignment) {
   check_usm_kind(kind, device);
   check_allocation_size(std::max(bytes, alignment), device);
+  if (kind == UsmKind::shared && own(device).shares_through_host()) kind = UsmKind::host;
   const std::size_t padded = alignment > driver_alignment ? bytes + alignment : bytes;
   if (intel_) return align_up(allocate_intel(kind, device, padded), alignment);
 
@@ -65,8 +70,25 @@ void* Usm::allocate(UsmKind kind, const Device& device, std::size_t bytes, std::
   return align_up(allocate_svm(flags, device, padded), alignment);
 }
 
-void* Usm::allocate_buffer_storage(const Device& device, std::size_t bytes) {
-  return allocate_svm(0, device, bytes);
+Usm::AddressedBuffer Usm::allocate_buffer(const Device& device, std::size_t bytes) {
+  // In a context of several GPUs, Intel's driver keeps SVM in the host's memory. It makes a buffer over
+  // device USM there only if it is told of the one device, which older releases refuse.
+  if (has_several_devices_ && intel_ && intel_->create_buffer && device.info().usm.device) {
+    UsmStorage storage(allocate_intel(UsmKind::device, device, bytes), {this});
+    const cl_mem_properties_intel only_there[] = {CL_DEVICE_HANDLE_LIST_KHR,
+                                                  reinterpret_cast<std::uintptr_t>(own(device).handle()),
+                                                  CL_DEVICE_HANDLE_LIST_END_KHR, 0};
+    MemReference buffer(intel_->create_buffer(context_, only_there, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                                              bytes, storage.get(), nullptr));
+    if (buffer) return {std::move(storage), std::move(buffer)};
+  }
+  UsmStorage storage(allocate_svm(0, device, bytes), {this});
+  cl_int status = CL_SUCCESS;
+  MemReference buffer(
+      clCreateBuffer(context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, storage.get(), &status));
+  if (status == CL_OUT_OF_RESOURCES) status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  check(status, "clCreateBuffer of {} bytes on {}", bytes, device.info().name);
+  return {std::move(storage), std::move(buffer)};
 }
 
 void* Usm::allocate_svm(cl_svm_mem_flags flags, const Device& device, std::size_t bytes) {
@@ -109,11 +131,15 @@ Usm::Allocations::iterator Usm::containing(void* pointer) {
   throw Error(Fault::bad_argument, fmt::format("{} is not USM of this context", pointer));
 }
 
+void FreeUsm::operator()(void* pointer) const { usm->free(pointer); }
+
 void Usm::free(void* pointer) {
+  std::unique_lock launches(exposure_mutex_);
   std::unique_lock lock(mutex_);
   auto node = allocations_.extract(containing(pointer));
   if (node.mapped().source == Source::svm) ++generation_;
   lock.unlock();
+  launches.unlock();
 
   node.mapped().buffer = {};
   if (intel_ && node.mapped().source == Source::intel) {
@@ -153,8 +179,9 @@ std::optional<BufferPlace> Usm::as_buffer(const UsmAddress& address) {
   return BufferPlace{allocation.buffer.get(), static_cast<std::size_t>(address.pointer - base)};
 }
 
-void Usm::expose_to(cl_kernel kernel, std::uint64_t& exposed) {
-  if (exposed == generation_.load()) return;
+Usm::Exposure Usm::expose_to(cl_kernel kernel, std::uint64_t& exposed) {
+  Exposure exposure(exposure_mutex_);
+  if (exposed == generation_.load()) return exposure;
   if (intel_ && exposed == 0) {
     constexpr cl_bool yes = CL_TRUE;
     for (const cl_kernel_exec_info kind :
@@ -180,6 +207,7 @@ void Usm::expose_to(cl_kernel kernel, std::uint64_t& exposed) {
           "clSetKernelExecInfo with {} SVM allocations", pointers.size());
   }
   exposed = generation_;
+  return exposure;
 }
 
 }  // namespace sluice::backend::opencl

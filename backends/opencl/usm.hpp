@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <shared_mutex>
 
 #include "backends/opencl/device.hpp"
 
@@ -22,6 +23,13 @@ struct BufferPlace {
   std::size_t offset;
 };
 
+class Usm;
+struct FreeUsm {
+  Usm* usm = nullptr;
+  void operator()(void* pointer) const;
+};
+using UsmStorage = std::unique_ptr<void, FreeUsm>;
+
 /// A context's pointer-based memory: through Intel's USM extension where the devices have it, else SVM.
 class Usm {
  public:
@@ -29,8 +37,12 @@ class Usm {
   ~Usm();
 
   void* allocate(UsmKind kind, const Device& device, std::size_t bytes, std::size_t alignment);
-  /// Coarse-grained SVM, over which a cl_mem can be made.
-  void* allocate_buffer_storage(const Device& device, std::size_t bytes);
+  struct AddressedBuffer {
+    UsmStorage storage;
+    MemReference buffer;
+  };
+  /// A cl_mem over memory of the device that has an address.
+  AddressedBuffer allocate_buffer(const Device& device, std::size_t bytes);
   void free(void* pointer);
 
   /// Whether `copy` exists; the rest need USM, which implies it.
@@ -42,8 +54,10 @@ class Usm {
   /// Device USM as a buffer, where calls on buffers do not take it in place of a host pointer.
   std::optional<BufferPlace> as_buffer(const UsmAddress& address);
 
+  /// Nothing is freed while one lives: a driver may look at each allocation as the kernel is enqueued.
+  using Exposure = std::shared_lock<std::shared_mutex>;
   /// Lets a kernel follow pointers into any allocation. `exposed` starts at zero and stays with the kernel.
-  void expose_to(cl_kernel kernel, std::uint64_t& exposed);
+  [[nodiscard]] Exposure expose_to(cl_kernel kernel, std::uint64_t& exposed);
 
  private:
   struct IntelCalls {
@@ -55,6 +69,8 @@ class Usm {
     clEnqueueMemcpyINTEL_fn copy;
     clEnqueueMemFillINTEL_fn fill;
     clSetKernelArgMemPointerINTEL_fn set_argument;
+    /// Null if the driver lacks it.
+    clCreateBufferWithPropertiesINTEL_fn create_buffer;
   };
   enum class Source { svm, intel };
   struct Allocation {
@@ -71,7 +87,9 @@ class Usm {
 
   cl_context context_;
   std::optional<IntelCalls> intel_;
+  bool has_several_devices_;
   bool has_svm_;
+  std::shared_mutex exposure_mutex_;
   std::mutex mutex_;
   Allocations allocations_;
   void* placeholder_ = nullptr;

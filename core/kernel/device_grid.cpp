@@ -25,6 +25,11 @@ Extents to_axes(const std::size_t (&extents)[3], int dimensions) {
 
 bool is_cpu(const GridRequest& request) { return request.device.type == backend::DeviceType::cpu; }
 
+bool is_ptx(const GridRequest& request) { return request.image.target == sycl::detail::device_target::ptx; }
+bool follows(const GridRequest& request, sycl::detail::launch_convention convention) {
+  return (request.image.features & convention) != 0;
+}
+
 /// How many work-items a GPU's compute unit holds at once.
 constexpr std::size_t resident_items = 2048;
 
@@ -92,10 +97,50 @@ Tiling tile_reduction(std::size_t items, const GridRequest& request) {
   return {{size, 1, 1}, {std::clamp<std::size_t>(divide_up(items, size), 1, resident_groups), 1, 1}};
 }
 
+/// Gives a hierarchical launch that names no work-group size one that keeps a GPU's compute unit busy.
+sycl::detail::launch_shape with_group_size(const GridRequest& request) {
+  sycl::detail::launch_shape shape = request.shape;
+  const bool is_required = request.attributes != nullptr && !request.attributes->work_group_size.empty();
+  if (!shape.local_is_open || is_required || is_cpu(request) ||
+      !follows(request, sycl::detail::shares_work_groups) ||
+      !follows(request, sycl::detail::without_private_memory)) {
+    return shape;
+  }
+  constexpr Extents sizes[] = {{128, 1, 1}, {4, 32, 1}, {2, 4, 16}};
+  for (int d = 0; d < shape.dimensions; ++d)
+    shape.global[d] *= shape.local[d] = sizes[shape.dimensions - 1][d];
+  return shape;
+}
+
+/// The work-items that run a hierarchical kernel's group.
+Extents team_for(Extents group, const GridRequest& request) {
+  if (!follows(request, sycl::detail::shares_work_groups)) return {1, 1, 1};
+  std::size_t room = request.kernel.max_work_group_size;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    std::size_t width = std::min({group[axis], room, request.device.max_work_item_sizes[axis]});
+    while (group[axis] % width != 0) --width;
+    group[axis] = width;
+    room /= width;
+  }
+  return group;
+}
+
+void add_private_memory(DeviceGrid& grid, std::size_t items, const GridRequest& request) {
+  constexpr std::size_t private_bytes_per_item = 256;
+  const std::size_t begin = divide_up(grid.local_memory_bytes, 128) * 128;
+  const std::size_t room =
+      request.device.local_memory_bytes -
+      std::min(request.kernel.static_local_memory_bytes, request.device.local_memory_bytes);
+  grid.argument.private_begin = begin;
+  grid.argument.private_end =
+      std::min({room, begin + (std::size_t{32} << 10), begin + 1024 + items * private_bytes_per_item});
+  grid.local_memory_bytes = std::max(grid.local_memory_bytes, grid.argument.private_end);
+}
+
 }  // namespace
 
 DeviceGrid lay_out_grid(const GridRequest& request) {
-  const sycl::detail::launch_shape& shape = request.shape;
+  const sycl::detail::launch_shape shape = with_group_size(request);
   const Extents range = to_axes(shape.global, shape.dimensions);
   DeviceGrid result;
   result.is_empty = product(range) == 0;
@@ -106,23 +151,20 @@ DeviceGrid lay_out_grid(const GridRequest& request) {
   if (request.form == kernel_form::range && request.has_reductions) {
     tiling = tile_reduction(product(range), request);
     dimensions = 1;
-  } else if (!result.is_empty) {
+  } else if (result.is_empty) {
+    tiling.group[0] = std::min<std::size_t>(256, largest_group(request));
+  } else {
     tiling.group = shape.local[0] == 0 ? choose_group(range, request) : to_axes(shape.local, dimensions);
     std::ranges::transform(range, tiling.group, tiling.groups.begin(), divide_up);
-    if (request.is_ptx && request.form == kernel_form::range && dimensions == 1) {
+    if (is_ptx(request) && request.form == kernel_form::range && dimensions == 1) {
       tiling.groups[0] = divide_up(tiling.groups[0], indices_per_item(range[0], request));
     }
   }
 
   if (request.form == kernel_form::hierarchical) {
-    constexpr std::size_t private_bytes_per_item = 256;
-    const std::size_t begin = divide_up(shape.local_memory_bytes, 128) * 128;
-    const std::size_t limit = std::min(request.device.local_memory_bytes, begin + (std::size_t{32} << 10));
-    result.argument.private_begin = begin;
-    result.argument.private_end =
-        std::min(limit, begin + 1024 + product(tiling.group) * private_bytes_per_item);
-    result.local_memory_bytes = std::max(result.local_memory_bytes, result.argument.private_end);
-    tiling.group = {1, 1, 1};
+    if (!follows(request, sycl::detail::without_private_memory))
+      add_private_memory(result, product(tiling.group), request);
+    tiling.group = team_for(tiling.group, request);
   }
 
   std::ranges::copy(shape.global, result.argument.global);
@@ -130,7 +172,10 @@ DeviceGrid lay_out_grid(const GridRequest& request) {
   std::ranges::copy(shape.local, result.argument.local);
   std::reverse_copy(tiling.groups.begin(), tiling.groups.begin() + dimensions, result.argument.groups);
   result.groups = product(tiling.groups);
-  if (request.is_ptx) tiling.groups = {result.groups, 1, 1};
+  constexpr std::size_t longest_other_axis = 65535;
+  const bool keeps_axes = follows(request, sycl::detail::groups_on_all_axes) &&
+                          std::max(tiling.groups[1], tiling.groups[2]) <= longest_other_axis;
+  if (is_ptx(request) && !keeps_axes) tiling.groups = {result.groups, 1, 1};
   result.grid.dimensions = dimensions;
   result.grid.local = tiling.group;
   std::ranges::transform(tiling.groups, tiling.group, result.grid.global.begin(), std::multiplies());

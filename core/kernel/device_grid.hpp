@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include <sycl/detail/device_code.hpp>
 #include <sycl/detail/kernel_attributes.hpp>
 #include <sycl/detail/kernel_launch.hpp>
 
@@ -26,7 +27,7 @@ struct GridRequest {
   bool has_reductions;
   const backend::KernelInfo& kernel;
   const backend::DeviceInfo& device;
-  bool is_ptx;
+  const sycl::detail::code_image& image;
   /// Null if the kernel has none.
   const sycl::detail::kernel_attributes* attributes;
 };

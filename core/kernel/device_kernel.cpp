@@ -8,6 +8,8 @@
 #include <mutex>
 #include <vector>
 
+#include "core/kernel/image_fit.hpp"
+
 namespace sluice {
 namespace {
 
@@ -70,17 +72,6 @@ class Catalogue {
   std::map<std::string, attribute_table> tables_;
 };
 
-const char* missing_feature(const code_image& image, const backend::Device& device) {
-  const backend::DeviceInfo& info = device.info();
-  const bool shuffles = device.platform().plugin().kind() == backend::Kind::level_zero ||
-                        std::ranges::count(info.extensions, "cl_intel_subgroups") != 0;
-  if ((image.features & needs_fp64) != 0 && !info.fp64) return "aspect::fp64";
-  if ((image.features & needs_fp16) != 0 && !info.fp16) return "aspect::fp16";
-  if ((image.features & needs_atomic64) != 0 && !info.atomic64) return "aspect::atomic64";
-  if ((image.features & needs_sub_groups) != 0 && !shuffles) return "sub-groups (cl_intel_subgroups)";
-  return nullptr;
-}
-
 std::span<const host_code> variants_in(const host_code_table* table, std::string_view symbol) {
   if (table == nullptr) return {};
   const std::span own =
@@ -116,25 +107,27 @@ ImageChoice choose_image(const kernel_type& kernel, const backend::Device& devic
   if (!images)
     return refusal("its device code is damaged, or from another version of sluice-c++. Compile it again");
 
-  const code_image* messages = nullptr;
-  std::string_view device_globals;
+  // An image comes after those that belong to it, and before any that it is preferred to.
+  ImageChoice choice;
   for (const code_image* image : *images) {
     if (!takes(language_of(*image))) continue;
     if (image->stage == image_stage::failure_messages) {
-      messages = image;
-      continue;
-    }
-    if (image->stage == image_stage::device_globals) {
-      device_globals = image->content;
-      continue;
-    }
-    if (image->stage != image_stage::ready) {
+      choice.failure_messages = image;
+    } else if (image->stage == image_stage::device_globals) {
+      choice.device_globals = image->content;
+    } else if (image->stage == image_stage::machine_code) {
+      if (runs_machine_code(device, image->features)) choice.machine_code = image;
+    } else if (image->stage != image_stage::ready) {
       return refusal("it calls SYCL_EXTERNAL functions of other files. Link the program with sluice-c++");
+    } else if (std::string obstacle = obstacle_to(*image, device); !obstacle.empty()) {
+      if ((image->features & tuned_for_speed) == 0) return refusal(std::move(obstacle));
+      choice = {};
+    } else if ((image->features & tuned_for_speed) != 0 && !takes_tuned_spirv(device)) {
+      choice = {};
+    } else {
+      choice.image = image;
+      return choice;
     }
-    if (const char* feature = missing_feature(*image, device)) {
-      return refusal(fmt::format("it needs {}, which the device lacks", feature));
-    }
-    return {image, {}, messages, device_globals};
   }
   if (images->empty()) {
     return refusal(
@@ -158,13 +151,14 @@ device_kernel_registration::device_kernel_registration(const kernel_type& kernel
 
 device_kernel_registration::device_kernel_registration(const kernel_type& kernel, const char* symbol,
                                                        const char* unit, std::size_t unit_bytes,
-                                                       std::size_t reduction_bytes,
+                                                       reduction_sizes reductions,
                                                        const host_code_table* host_code) noexcept {
   kernel.on_devices = &sluice::Catalogue::instance().add({symbol,
                                                           {unit, unit_bytes},
-                                                          reduction_bytes,
+                                                          reductions.group_bytes,
                                                           sluice::variants_in(host_code, symbol),
-                                                          default_sub_group_size});
+                                                          default_sub_group_size,
+                                                          reductions.shared_bytes});
 }
 
 void register_linked_code(const char* unit, std::size_t bytes) {

@@ -23,6 +23,8 @@ class sycl::detail::device_kernel {
   std::span<const host_code> host_variants = {};
   /// What it has on the TBB device unless it asks for another.
   std::uint32_t host_sub_group_size = 1;
+  /// As in reduction_sizes.
+  std::size_t shared_reduction_bytes = 0;
   /// Null if it has none.
   const attributes_by_target* attributes = nullptr;
 };
@@ -37,6 +39,8 @@ struct ImageChoice {
   const sycl::detail::code_image* failure_messages = nullptr;
   /// The null-terminated symbols of those that the kernel uses.
   std::string_view device_globals = {};
+  /// Null unless the image was also compiled for this GPU.
+  const sycl::detail::code_image* machine_code = nullptr;
 };
 
 ImageChoice choose_image(const sycl::detail::kernel_type& kernel, const backend::Device& device);

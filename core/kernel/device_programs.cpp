@@ -10,14 +10,48 @@
 #include "core/kernel/lone_kernel.hpp"
 #include "core/kernel/name.hpp"
 #include "core/kernel/program_cache.hpp"
+#include "core/kernel/registry.hpp"
 #include "core/runtime/errors.hpp"
 #include "core/runtime/observed_build.hpp"
+#include "support/log.hpp"
 
 namespace sluice {
 
 using sycl::detail::fail;
 
-bool DeviceFunction::is_ptx() const { return program_.image.target == sycl::detail::device_target::ptx; }
+void DeviceProgram::build() {
+  if (native || is_refused) return;
+  backend::Device* const target = &device.native();
+  try {
+    if (machine_code) {
+      native = context.build(
+          {backend::Language::native_binary, std::as_bytes(std::span(machine_code->content)), {}, {}},
+          {&target, 1});
+      return;
+    }
+  } catch (const backend::Error& error) {
+    log::info("the driver refuses machine code, and will compile PTX: {}", error.what());
+  }
+  try {
+    native = build_image(context, *target, image);
+  } catch (const backend::Error& error) {
+    if (image.kernels.size() == 1 || error.fault() == backend::Fault::out_of_memory) throw;
+    is_refused = true;
+  }
+}
+
+void DeviceProgram::load() noexcept {
+  try {
+    std::unique_lock lock(building);
+    build();
+    lock.unlock();
+    if (!native) return;
+    for (const std::string& symbol : image.kernels) native->kernel(symbol);
+    is_loaded.store(true, std::memory_order_release);
+  } catch (const std::exception& error) {
+    log::debug("code was not built ahead for {}: {}", device.label(), error.what());
+  }
+}
 
 const sycl::detail::kernel_attributes* DeviceFunction::attributes() const {
   return attributes_of(type_, program_.device);
@@ -33,14 +67,7 @@ backend::Program& DeviceFunction::build_program() {
   if (program_.native) return *program_.native;
   backend::Device& device = program_.device.native();
   const ObservedBuild observed(device, kernel_display_name(type_));
-  if (!program_.is_refused) {
-    try {
-      program_.native = build_image(program_.context, device, program_.image);
-    } catch (const backend::Error&) {
-      if (program_.image.kernels.size() == 1) throw;
-      program_.is_refused = true;
-    }
-  }
+  program_.build();
   if (program_.native) return *program_.native;
   if (!own_program_)
     own_program_ =
@@ -76,13 +103,31 @@ DeviceFunction& DevicePrograms::function(const sycl::detail::kernel_type& kernel
     fail(sycl::errc::kernel_not_supported, "the kernel {} cannot run on {}: {}", kernel_display_name(kernel),
          device.label(), choice.obstacle);
   }
-  DeviceProgram& program =
-      programs_.try_emplace({choice.image, key.second}, context_, device, *choice.image).first->second;
+  DeviceProgram& program = program_for(choice, device);
   std::vector<backend::Memory*> variables;
   for (std::string_view rest = choice.device_globals; !rest.empty(); rest.remove_prefix(rest.find('\0') + 1))
     variables.push_back(&device_globals_.instance_of(rest.substr(0, rest.find('\0')), device.native()));
   return functions_.try_emplace(key, kernel, program, choice.failure_messages, std::move(variables))
       .first->second;
+}
+
+DeviceProgram& DevicePrograms::program_for(const ImageChoice& choice,
+                                           const sycl::detail::device_impl& device) {
+  return programs_
+      .try_emplace({choice.image, &device.native()}, context_, device, *choice.image, choice.machine_code)
+      .first->second;
+}
+
+std::vector<DeviceProgram*> DevicePrograms::all_for(const sycl::detail::device_impl& device) {
+  std::vector<DeviceProgram*> all;
+  for (const sycl::detail::kernel_type* kernel : registered_kernels()) {
+    const ImageChoice choice = choose_image(*kernel, device.native());
+    if (choice.image == nullptr) continue;
+    const std::scoped_lock lock(mutex_);
+    DeviceProgram* program = &program_for(choice, device);
+    if (std::ranges::find(all, program) == all.end()) all.push_back(program);
+  }
+  return all;
 }
 
 std::unique_ptr<backend::Memory> allocate_reduction_scratch(backend::Stream& stream, std::size_t bytes) {

@@ -23,19 +23,29 @@ struct kernel_attributes;
 
 namespace sluice {
 
+struct ImageChoice;
+
 /// One image on one device of a context.
 struct DeviceProgram {
   DeviceProgram(backend::Context& context, const sycl::detail::device_impl& device,
-                const sycl::detail::code_image& image)
-      : context(context), device(device), image(image) {}
+                const sycl::detail::code_image& image, const sycl::detail::code_image* machine_code)
+      : context(context), device(device), image(image), machine_code(machine_code) {}
+
+  /// Sets `native` or `is_refused`, or throws for an image of one kernel. Needs `building`.
+  void build();
+  /// Builds, and has the driver load each kernel. A failure is left for a launch to meet and report.
+  void load() noexcept;
 
   backend::Context& context;
   const sycl::detail::device_impl& device;
   const sycl::detail::code_image& image;
+  /// Null unless there is some for the device.
+  const sycl::detail::code_image* machine_code;
   std::mutex building;
   std::unique_ptr<backend::Program> native;
   /// The driver has refused the image, so each kernel is built by itself.
   bool is_refused = false;
+  std::atomic<bool> is_loaded = false;
 };
 
 struct BuiltKernel {
@@ -55,7 +65,7 @@ class DeviceFunction {
         device_globals_(std::move(device_globals)) {}
 
   const sycl::detail::kernel_type& type() const { return type_; }
-  bool is_ptx() const;
+  const sycl::detail::code_image& image() const { return program_.image; }
   /// Null if the kernel has none.
   const sycl::detail::kernel_attributes* attributes() const;
   /// Whether it takes a FailureWord.
@@ -64,6 +74,8 @@ class DeviceFunction {
   /// In the order of its arguments.
   const std::vector<backend::Memory*>& device_globals() const { return device_globals_; }
   bool is_built() const { return is_built_.load(std::memory_order_acquire); }
+  /// Whether built() may take long.
+  bool awaits_driver() const { return !is_built() && !program_.is_loaded.load(std::memory_order_acquire); }
   /// The first call builds the kernel's image, and holds up only threads that need the same. Throws
   /// errc::build.
   const BuiltKernel& built();
@@ -93,6 +105,9 @@ class DevicePrograms {
   /// Builds nothing. Throws errc::kernel_not_supported, saying what to do.
   DeviceFunction& function(const sycl::detail::kernel_type& kernel, const sycl::detail::device_impl& device);
 
+  /// The images of all kernels that the device can run, in the order of their registration. Builds nothing.
+  std::vector<DeviceProgram*> all_for(const sycl::detail::device_impl& device);
+
   /// Memory for the reductions of one stream, which run one after another. It starts with a counter that is
   /// zero when the stream's next operation starts.
   backend::Memory& reduction_scratch(backend::Stream& stream, std::size_t bytes);
@@ -108,6 +123,9 @@ class DevicePrograms {
   };
   template <typename Key, typename Value>
   using ByDevice = std::map<std::pair<const Key*, const backend::Device*>, Value>;
+
+  /// Needs the lock.
+  DeviceProgram& program_for(const ImageChoice& choice, const sycl::detail::device_impl& device);
 
   backend::Context& context_;
   HostWords host_words_;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/kernel/build_ahead.hpp"
 #include "core/platform/context_impl.hpp"
 #include "core/runtime/errors.hpp"
 #include "memory/site.hpp"
@@ -41,6 +42,10 @@ context_impl::context_impl(std::shared_ptr<sluice::backend::Context> adopted, as
       native_(std::move(adopted)),
       handler_(std::move(handler)),
       is_adopted_(true) {}
+
+void context_impl::build_ahead_on(const device_impl& device) {
+  if (!is_adopted_ && !device.is_tbb()) sluice::build_ahead({shared_from_this(), &programs_}, device);
+}
 
 std::optional<std::size_t> context_impl::index_of(const device_impl& device) const {
   if (const auto found = std::ranges::find(devices_, &device); found != devices_.end())

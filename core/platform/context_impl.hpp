@@ -38,6 +38,8 @@ class context_impl : public std::enable_shared_from_this<context_impl> {
   const async_handler& handler() const { return handler_; }
   const property_list& properties() const { return properties_; }
   sluice::DevicePrograms& programs() { return programs_; }
+  /// For a device that is certain to be used: see sluice::build_ahead.
+  void build_ahead_on(const device_impl& device);
 
   /// The position in devices() of the device, or else of the device that it is a part of.
   std::optional<std::size_t> index_of(const device_impl& device) const;

@@ -63,6 +63,8 @@ bundle_pointer built_if_executable(bundle_state state, bundle_pointer bundle) {
   if (state != bundle_state::executable) return bundle;
   for (const device_impl* device : bundle->devices()) {
     if (device->is_tbb()) continue;
+    // The default context has the GPUs of the node's other ranks too.
+    if (bundle->devices().size() > 1 && !bundle->context()->native()->is_open_on(device->native())) continue;
     for (const image_pointer& image : bundle->images()) {
       const kernel_type* kernel = image->kernel();
       if (!kernel || !sluice::kernel_runs_on(*kernel, *device)) continue;

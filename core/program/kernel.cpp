@@ -14,7 +14,14 @@ namespace detail {
 
 kernel_impl::kernel_impl(bundle_pointer bundle, std::unique_ptr<sluice::backend::Kernel> native)
     : bundle_(std::move(bundle)), native_(std::move(native)) {
-  auto facts = translating_errors([&] { return native_->info(bundle_->devices().front()->native()); });
+  auto facts = translating_errors([&] {
+    // Asking a GPU that the process does not use would open it.
+    const auto& devices = bundle_->devices();
+    const auto open = std::ranges::find_if(devices, [&](const device_impl* device) {
+      return bundle_->context()->native()->is_open_on(device->native());
+    });
+    return native_->info((open != devices.end() ? *open : devices.front())->native());
+  });
   name_ = std::move(facts.name);
   argument_count_ = facts.argument_count;
 }

@@ -19,6 +19,7 @@ device_kernel_work::device_kernel_work(owned_closure closure, const kernel_type&
       context_(group.queue().context()),
       function_(context_->programs().function(type, group.queue().device())),
       shape_(shape) {
+  if (function_.awaits_driver()) context_->build_ahead_on(group.queue().device());
   if (function_.can_fail())
     failure_.emplace(context_->programs().host_words(), group.queue().device().native());
   for (const captured_accessor& accessor : find_accessors(closure_.bytes(), group)) {
@@ -31,19 +32,21 @@ device_kernel_work::device_kernel_work(owned_closure closure, const kernel_type&
   }
 }
 
-sluice::DeviceGrid device_kernel_work::grid_on(const native::Stream& stream) const {
-  return sluice::lay_out_grid({shape_, function_.type().form,
+sluice::DeviceGrid device_kernel_work::grid_on(const native::Stream& stream,
+                                               const launch_shape& shape) const {
+  return sluice::lay_out_grid({shape, function_.type().form,
                                function_.type().on_devices->reduction_bytes != 0, function_.built().info,
-                               stream.device().info(), function_.is_ptx(), function_.attributes()});
+                               stream.device().info(), function_.image(), function_.attributes()});
 }
 
 std::size_t device_kernel_work::scratch_bytes(const sluice::DeviceGrid& grid) const {
-  return device_launch::totals_offset + grid.groups * function_.type().on_devices->reduction_bytes;
+  const device_kernel& kernel = *function_.type().on_devices;
+  return device_launch::totals_offset + kernel.shared_reduction_bytes + grid.groups * kernel.reduction_bytes;
 }
 
 // A recording may be replayed on any stream, so it cannot use the scratch memory of one.
 void device_kernel_work::prepare_for_recording(native::Stream& stream) {
-  const sluice::DeviceGrid grid = grid_on(stream);
+  const sluice::DeviceGrid grid = grid_on(stream, shape_);
   if (function_.type().on_devices->reduction_bytes == 0 || own_scratch_) return;
   own_scratch_ = sluice::allocate_reduction_scratch(stream, scratch_bytes(grid));
 }
@@ -51,7 +54,7 @@ void device_kernel_work::prepare_for_recording(native::Stream& stream) {
 void device_kernel_work::enqueue(native::Stream& stream) {
   const sluice::BuiltKernel& kernel = function_.built();
   const std::size_t reduction_bytes = function_.type().on_devices->reduction_bytes;
-  sluice::DeviceGrid grid = grid_on(stream);
+  sluice::DeviceGrid grid = grid_on(stream, shape_);
   if (grid.is_empty && reduction_bytes == 0) return;
 
   boost::container::small_vector<native::Memory*, 8> reached;
@@ -67,24 +70,34 @@ void device_kernel_work::enqueue(native::Stream& stream) {
     grid.argument.reduction_scratch = reached.back()->address();
   }
 
-  // OpenCL refuses local memory of no size.
-  const std::size_t local_bytes =
-      function_.is_ptx() ? grid.local_memory_bytes : std::max<std::size_t>(grid.local_memory_bytes, 4);
   boost::container::small_vector<std::uint64_t, 4> addresses;
   for (native::Memory* variable : function_.device_globals())
     addresses.push_back(reinterpret_cast<std::uintptr_t>(reached.emplace_back(variable)->address()));
   if (failure_) addresses.push_back(failure_->address());
-  boost::container::small_vector<native::Argument, 4> arguments{
-      native::ValueArgument{closure_.bytes()},
-      native::ValueArgument{std::as_bytes(std::span(&grid.argument, 1))}, native::LocalArgument{local_bytes}};
-  for (const std::uint64_t& address : addresses)
-    arguments.emplace_back(native::ValueArgument{std::as_bytes(std::span(&address, 1))});
   if (failure_ && failure_->on_device() != nullptr) reached.push_back(failure_->on_device());
+  const auto launch = [&](const sluice::DeviceGrid& layout) {
+    // OpenCL refuses local memory of no size.
+    const std::size_t least_bytes = function_.image().target == device_target::ptx ? 0 : 4;
+    boost::container::small_vector<native::Argument, 4> arguments{
+        native::ValueArgument{closure_.bytes()},
+        native::ValueArgument{std::as_bytes(std::span(&layout.argument, 1))},
+        native::LocalArgument{std::max(layout.local_memory_bytes, least_bytes)}};
+    for (const std::uint64_t& address : addresses)
+      arguments.emplace_back(native::ValueArgument{std::as_bytes(std::span(&address, 1))});
+    stream.launch({kernel.native.get(),
+                   layout.grid,
+                   {arguments.data(), arguments.size()},
+                   {reached.data(), reached.size()}});
+  };
   if (failure_) failure_->before_launch(stream);
-  stream.launch({kernel.native.get(),
-                 grid.grid,
-                 {arguments.data(), arguments.size()},
-                 {reached.data(), reached.size()}});
+  if (function_.type().on_devices->shared_reduction_bytes != 0 && !grid.is_empty) {
+    launch_shape nothing = shape_;
+    nothing.global[0] = 0;
+    sluice::DeviceGrid reset = grid_on(stream, nothing);
+    reset.argument.reduction_scratch = grid.argument.reduction_scratch;
+    launch(reset);
+  }
+  launch(grid);
   if (failure_) failure_->after_launch(stream);
 }
 

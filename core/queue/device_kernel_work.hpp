@@ -18,7 +18,7 @@ class device_kernel_work final : public device_work {
 
   /// The first launch builds the code.
   bool may_block(const sluice::backend::Stream&) const override {
-    return !function_.is_built() || (failure_ && failure_->on_device() != nullptr);
+    return function_.awaits_driver() || (failure_ && failure_->on_device() != nullptr);
   }
   void check_result() override;
   void prepare_for_recording(sluice::backend::Stream& stream) override;
@@ -32,7 +32,7 @@ class device_kernel_work final : public device_work {
     std::ptrdiff_t offset;
   };
 
-  sluice::DeviceGrid grid_on(const sluice::backend::Stream& stream) const;
+  sluice::DeviceGrid grid_on(const sluice::backend::Stream& stream, const launch_shape& shape) const;
   std::size_t scratch_bytes(const sluice::DeviceGrid& grid) const;
   void enqueue(sluice::backend::Stream& stream) override;
 

@@ -4,6 +4,7 @@
 #include "core/runtime/runtime.hpp"
 #include "core/storage/extents.hpp"
 #include "core/storage/memory_object.hpp"
+#include "graph/about_to_wait.hpp"
 
 namespace sycl::detail {
 
@@ -55,6 +56,7 @@ std::shared_ptr<void> hold_on_host(const access_request& request, source_locatio
   hold->object = request.core.object->shared_from_this();
   {
     const sluice::ObservedSubmission observed(graph::SubmissionKind::host_accessor);
+    std::optional<graph::AboutToWait> waits;
     memory::Submission submission(nullptr, requirement.where);
     graph::CommandRef node = submission.create(graph::CommandKind::empty);
     node->emplace_work<host_accessor_work>(requirement);
@@ -62,6 +64,8 @@ std::shared_ptr<void> hold_on_host(const access_request& request, source_locatio
     const auto turn = sluice::check_submission(*node, {.requirements = {&requirement, 1}});
     memory::Record::submit(*node, {&requirement, 1}, submission);
     hold->node = std::move(node);
+    // For a lone download. Several overlap on the pool's threads, and an observer is to see the wait.
+    if (submission.entered().size() == 2 && !graph::observer() && !graph::throws_on_block()) waits.emplace();
   }
 
   const graph::NodeRef awaited(*hold->node);

@@ -103,6 +103,12 @@ queue_impl::queue_impl(std::shared_ptr<context_impl> context, device_impl& devic
     using policy = graph::LaneSet::Policy;
     using timing = sluice::backend::StreamTiming;
     site_ = context->site_of(device);
+    context->native()->expect_work_on(device.native());
+    // Among several GPUs, a rank may make a default queue before it picks its own.
+    if (context->devices().size() == 1) {
+      context->build_ahead_on(device);
+      site();
+    }
     lanes_ = adopted ? std::make_shared<graph::LaneSet>(context->native(), std::move(adopted))
                      : std::make_shared<graph::LaneSet>(
                            context->native(), device.native(), in_order_ ? policy::single : policy::spread,
@@ -111,6 +117,12 @@ queue_impl::queue_impl(std::shared_ptr<context_impl> context, device_impl& devic
   graph_ = arena_graph.get();
   errors_ = std::make_shared<queue_errors>(std::move(context), std::move(handler), std::move(arena_graph));
   sluice::drain_at_exit(device.kind());
+}
+
+sluice::memory::Site* queue_impl::site() const {
+  // Opens the device now, before a submission holds any lock.
+  if (site_) translating_errors([&] { site_->budget(); });
+  return site_.get();
 }
 
 queue_impl::~queue_impl() {

@@ -36,7 +36,7 @@ class queue_impl final : public sluice::CommandSource {
   queue_errors& errors() const { return *errors_; }
 
   /// Both null on the TBB device, which works in host memory.
-  sluice::memory::Site* site() const { return site_.get(); }
+  sluice::memory::Site* site() const;
   const std::shared_ptr<sluice::graph::LaneSet>& lanes() const { return lanes_; }
 
   /// A command of this queue, to be submitted by the calling thread.

@@ -31,6 +31,7 @@ std::byte* allocate_or_evict(const usm_allocation& wanted, std::size_t alignment
   sluice::backend::Device* device = wanted.kind == UsmKind::host ? nullptr : &wanted.device->native();
   sluice::memory::Budget* budget = budget_of(wanted);
   keep_freed_usm_within(freed_bytes_kept);
+  if (device) wanted.context->build_ahead_on(*wanted.device);
   for (;;) {
     const bool some_is_kept = kept_usm_bytes() != 0;
     try {

@@ -23,6 +23,14 @@ sluice_discover_tests(backend-contract LABEL opencl FILTER Contract.*:DeviceCont
   ENVIRONMENT SLUICE_TEST_BACKEND=opencl)
 sluice_discover_tests(backend-contract LABEL cuda FILTER Contract.*:DeviceContract.*:SourceContract.*:Cuda*
   ENVIRONMENT SLUICE_TEST_BACKEND=cuda)
+if(SLUICE_CUDA_ENVIRONMENT)
+  add_dependencies(backend-contract ${SLUICE_CUDA_TARGETS})
+  foreach(gpu RANGE 3)
+    add_test(NAME cuda_test_driver.contract_on_gpu_${gpu} COMMAND backend-contract --gtest_filter=-Tbb*:Cuda*)
+    set_tests_properties(cuda_test_driver.contract_on_gpu_${gpu} PROPERTIES LABELS cuda_test_driver TIMEOUT 300
+      ENVIRONMENT "SLUICE_TEST_BACKEND=cuda;SLUICE_TEST_DEVICE=${gpu};${SLUICE_CUDA_ENVIRONMENT}")
+  endforeach()
+endif()
 if(SLUICE_LEVEL_ZERO_ENVIRONMENT)
   add_dependencies(backend-contract ${SLUICE_LEVEL_ZERO_TARGETS})
   sluice_discover_tests(backend-contract LABEL level_zero FILTER Contract.*:DeviceContract.*
@@ -40,6 +48,13 @@ if(SLUICE_SPIRV_OPENCL_ENVIRONMENT)
   add_opencl_contract(contract_with_spirv ${SLUICE_SPIRV_OPENCL_ENVIRONMENT})
   add_opencl_contract(contract_with_spirv_as_a_discrete_device ${SLUICE_SPIRV_OPENCL_ENVIRONMENT}
     SLUICE_OPENCL_DISCRETE=1)
+
+  sluice_add_test_program(opencl-tests opencl_test.cpp)
+  target_link_libraries(opencl-tests PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+  target_link_options(opencl-tests PRIVATE LINKER:--export-dynamic-symbol=cl*)
+  add_dependencies(opencl-tests sluice-opencl)
+  sluice_discover_tests(opencl-tests LABEL opencl
+    ENVIRONMENT ${SLUICE_SPIRV_OPENCL_ENVIRONMENT} SLUICE_OPENCL_DISCRETE=1 "POCL_DEVICES=cpu cpu")
 else()
   sluice_skip_test(opencl.contract_with_spirv "${SLUICE_SPIRV_OPENCL_MISSING}")
 endif()

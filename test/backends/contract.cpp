@@ -17,7 +17,7 @@ Bytes noise(std::size_t count, unsigned seed) {
 void Contract::SetUp() {
   const Availability& backend = load(backend_under_test());
   if (!backend.plugin) GTEST_SKIP() << backend.why_absent;
-  device = backend.plugin->platforms().front()->devices().front();
+  device = backend.plugin->platforms().front()->devices()[environment_size("SLUICE_TEST_DEVICE").value_or(0)];
   context = device->platform().create_context(std::span(&device, 1));
   stream = context->create_stream(*device, StreamTiming::off);
 }

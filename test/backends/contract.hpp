@@ -9,7 +9,8 @@
 #include "backends/handles.hpp"
 #include "backends/registry.hpp"
 
-/// What every backend must do, tested on the first device of the one that SLUICE_TEST_BACKEND names.
+/// What every backend must do, tested on the one that SLUICE_TEST_BACKEND names. SLUICE_TEST_DEVICE is the
+/// index of its device.
 namespace sluice::backend::test {
 
 using Bytes = std::vector<std::byte>;

@@ -31,6 +31,7 @@ add_compiler_check(builds_a_project)
 add_compiler_check(runs_the_kernels_beside_one_that_the_driver_refuses)
 add_compiler_check(makes_valid_spirv ${SLUICE_NEW_SPIRV_VAL})
 add_compiler_check(makes_valid_ptx ${SLUICE_PTXAS})
+add_compiler_check(builds_for_the_gpus_that_are_named ${SLUICE_PTXAS})
 
 set(devices "--device=tbb,ONEAPI_DEVICE_SELECTOR=tbb:*" "--device=cuda,ONEAPI_DEVICE_SELECTOR=cuda:*")
 if(SLUICE_SPIRV_OPENCL_ENVIRONMENT)

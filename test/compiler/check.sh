@@ -232,6 +232,45 @@ runs_the_kernels_beside_one_that_the_driver_refuses() {
   expect "$output" 'ran 1 refused ran 3 '
 }
 
+builds_for_the_gpus_that_are_named() {
+  [[ -x $argument ]] || skip "ptxas was not found"
+  cat >main.cpp <<'END'
+#include <cstdio>
+#include <sycl/sycl.hpp>
+void mix(float* __restrict out, const float* __restrict in) {
+  *out = sycl::pow(in[0], in[1]) / in[2] + std::exp(in[3]);
+}
+int main() {
+  sycl::queue queue;
+  sycl::get_kernel_bundle<sycl::bundle_state::executable>(queue.get_context());
+  float* x = sycl::malloc_shared<float>(5, queue);
+  x[1] = -2, x[2] = 3, x[3] = 4, x[4] = 0;
+  queue.single_task([=] { mix(x, x + 1); }).wait_and_throw();
+  std::printf("%.2f on %s", *x, queue.get_device().is_gpu() ? "a GPU" : "the CPU");
+}
+END
+  SLUICE_DUMP_DEVICE_CODE=code "$sluice" -g -ffast-math -fsycl-targets=nvidia_gpu_sm_90,nvidia_gpu_sm_80 \
+    --offload-arch=sm_86,sm_1000 main.cpp 2>log
+  expect "$(cat log)" 'warning: no machine code for sm_1000'
+  expect "$(echo code/*.cubin)" 'code/main.cpp.0.sm_80.cubin code/main.cpp.0.sm_86.cubin code/main.cpp.0.sm_90.cubin'
+  local ptx output
+  ptx=$(cat code/*.ptx)
+  for text in $'.target sm_80\n' div.approx.ftz.f32 lg2.approx.ftz.f32 ld.global.nc 'main.cpp"'; do expect "$ptx" "$text"; done
+  grep -qP '^\t\.loc\t\d+ 4 ' <<<"$ptx" || fail "no code is from line 4: $ptx"
+  expect "$(refusal_of "$sluice" --offload-arch=sm_8x -c main.cpp)" "'sm_8x' is not an architecture"
+
+  [[ -e $build/lib/cuda-test-driver ]] || skip "it compiles; there is no CUDA test driver"
+  export LD_LIBRARY_PATH=$build/lib/cuda-test-driver ONEAPI_DEVICE_SELECTOR='cuda:*;tbb:*' SLUICE_LOG=info
+  output=$(SLUICE_TEST_GPUS=89 ./a.out 2>&1)
+  expect "$output" 'runs no machine code for sm_86'
+  expect "$output" '-1.00 on a GPU'
+  output=$(SLUICE_TEST_GPUS=120,90 ./a.out 2>&1)
+  expect "$output" '-1.00 on a GPU'
+  [[ $output != *'machine code'* ]] || fail "code was loaded that the first GPU cannot run: $output"
+  expect "$(SLUICE_TEST_GPUS=61,75 ./a.out 2>&1)" '-1.00 on the CPU'
+  expect "$(SLUICE_TEST_GPUS=75 ONEAPI_DEVICE_SELECTOR='cuda:*' refusal_of ./a.out)" 'Compile it with --offload-arch=sm_75'
+}
+
 # The kernel suite's code, which the build has dumped.
 makes_valid_spirv() {
   [[ -x $argument ]] || skip "no spirv-val that knows LLVM 22's output was found"

@@ -143,4 +143,72 @@ TEST_F(Kernels, HierarchicalKernelsShareGroupScopeAndKeepPrivateMemory) {
   EXPECT_EQ(mismatches(out, std::size_t{6} * 32, [](std::size_t i) { return 331 - i % 32; }), 0);
 }
 
+TEST_F(Kernels, AWorkGroupsScopeTakesEffectOnceAndSeesWhatItsWorkItemsWrote) {
+  constexpr int groups = 3, items = 40;
+  int* tickets = filled<int>(1);
+  int* out = filled<int>(std::size_t{groups} * (items + 1));
+  queue().submit([&](sycl::handler& h) {
+    h.parallel_for_work_group(sycl::range<1>(groups), sycl::range<1>(items), [=](sycl::group<1> g) {
+      const int ticket =
+          sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>(*tickets)++;
+      int* own = out + std::ptrdiff_t{ticket} * (items + 1);
+      int chosen = 0;
+      for (int round = 1; round <= 3; ++round) {
+        g.parallel_for_work_item([&](sycl::h_item<1> item) {
+          if (static_cast<int>(item.get_local_id(0)) == 11 * round) chosen += round;
+        });
+        own[items] += chosen;
+        const int seen = own[items];
+        g.parallel_for_work_item([&](sycl::h_item<1> item) { own[item.get_local_id(0)] += seen + chosen; });
+      }
+    });
+  });
+  EXPECT_EQ(fetch(tickets), groups);
+  EXPECT_EQ(mismatches(out, std::size_t{groups} * (items + 1),
+                       [](std::size_t i) { return i % (items + 1) == items ? 10 : 25; }),
+            0);
+}
+
+TEST_F(Kernels, AHierarchicalKernelCoversALogicalRangeOfAnyShape) {
+  for (const sycl::range<3> logical : {sycl::range<3>(3, 5, 17), sycl::range<3>(1, 0, 2)}) {
+    int* visits = filled<int>(2 * logical.size() + 1);
+    queue().submit([&](sycl::handler& h) {
+      h.parallel_for_work_group(sycl::range<3>(1, 2, 1), [=](sycl::group<3> g) {
+        int* own = visits + g.get_group_linear_id() * logical.size();
+        g.parallel_for_work_item(
+            logical, [&](sycl::h_item<3> item) { ++own[item.get_logical_local().get_linear_id()]; });
+      });
+    });
+    EXPECT_EQ(
+        mismatches(visits, 2 * logical.size() + 1, [&](std::size_t i) { return i < 2 * logical.size(); }), 0);
+  }
+}
+
+TEST_F(Kernels, AWorkGroupsVariablesMayExceedLocalMemory) {
+  constexpr std::size_t count = 20'000;
+  int* out = filled<int>(8);
+  queue().submit([&](sycl::handler& h) {
+    h.parallel_for_work_group(sycl::range<1>(1), sycl::range<1>(8), [=](sycl::group<1> g) {
+      int table[count];
+      g.parallel_for_work_item(sycl::range<1>(count), [&](sycl::h_item<1> item) {
+        table[item.get_local_id(0)] = static_cast<int>(item.get_local_id(0));
+      });
+      g.parallel_for_work_item([&](sycl::h_item<1> item) {
+        out[item.get_local_id(0)] = table[count - 1 - 999 * item.get_local_id(0)];
+      });
+    });
+  });
+  EXPECT_EQ(mismatches(out, 8, [](std::size_t i) { return count - 1 - 999 * i; }), 0);
+}
+
+TEST_F(Kernels, WorkGroupsMayBeManyAlongTheSlowestDimension) {
+  for (const std::size_t rows : {3, 66'000}) {
+    auto* ids = filled<std::size_t>(rows * 2);
+    queue().parallel_for(sycl::nd_range<2>({rows, 2}, {1, 1}), [=](sycl::nd_item<2> item) {
+      ids[item.get_global_linear_id()] = item.get_group(0) * 10 + item.get_group(1);
+    });
+    EXPECT_EQ(mismatches(ids, rows * 2, [](std::size_t i) { return i / 2 * 10 + i % 2; }), 0) << rows;
+  }
+}
+
 }  // namespace

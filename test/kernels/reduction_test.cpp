@@ -62,6 +62,32 @@ TEST_F(Kernels, ASpanIsReducedByElement) {
   EXPECT_EQ(download(histogram, 5), (std::vector{2526, 2526, 2526, 2526, 1}));
 }
 
+TEST_F(Kernels, LargeSpansAreReducedAlongsideOtherVariables) {
+  constexpr std::size_t few = 100, many = 5000;
+  int* counts = filled<int>(few, 1);
+  float* smallest = filled<float>(many, -1);
+  int* total = filled<int>(1);
+  // The second launch must find nothing of the first in the device's memory.
+  for (const std::size_t items : {6400, 3200, 0}) {
+    queue().parallel_for(
+        sycl::nd_range<1>(items, 64), sycl::reduction(sycl::span<int, few>(counts, few), sycl::plus<>()),
+        sycl::reduction(total, sycl::plus<>()),
+        sycl::reduction(sycl::span<float, many>(smallest, many), 1e9F, sycl::minimum<>(), from_identity),
+        [=](sycl::nd_item<1> item, auto& bins, auto& sum, auto& minima) {
+          const std::size_t i = item.get_global_id(0);
+          ++bins[i % few];
+          ++sum;
+          minima[i % many].combine(static_cast<float>(i + items));
+        });
+    EXPECT_EQ(mismatches(smallest, many,
+                         [&](std::size_t i) { return i < items ? static_cast<float>(i + items) : 1e9F; }),
+              0)
+        << items;
+  }
+  EXPECT_EQ(mismatches(counts, few, [](std::size_t) { return 97; }), 0);
+  EXPECT_EQ(fetch(total), 9600);
+}
+
 TEST_F(Kernels, ARecordedReductionAddsUpAgainInEachReplay) {
   int* count = filled<int>(1);
   sycl::ext::oneapi::experimental::command_graph graph(queue().get_context(), queue().get_device());

@@ -6,6 +6,19 @@
 #include "backends/registry.hpp"
 #include "test/level_zero_driver/native.hpp"
 
+namespace {
+int modern_starts = 0;
+}
+
+/// What a loader of Level Zero 1.10 has besides.
+extern "C" ze_result_t zeInitDrivers(std::uint32_t* count, ze_driver_handle_t* drivers,
+                                     const ze_base_desc_t* types) {
+  if (static_cast<unsigned>(types->stype) != 0x00020021) return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+  ++modern_starts;
+  const ze_result_t result = zeInit(0);
+  return result == ZE_RESULT_SUCCESS ? zeDriverGet(count, drivers) : result;
+}
+
 namespace sluice::backend {
 namespace {
 
@@ -59,6 +72,66 @@ class LevelZeroBackend : public testing::Test {
   Device* device = nullptr;
   std::unique_ptr<Context> context;
 };
+
+TEST_F(LevelZeroBackend, StartsThroughTheNewerCallWhereTheLoaderHasIt) { EXPECT_EQ(modern_starts, 2); }
+
+TEST_F(LevelZeroBackend, SaysThatACopyOfPageableMemoryMayBlock) {
+  std::array<int, 4> values{};
+  const auto memory = context->allocate(*device, 2 * sizeof values);
+  const MemoryAddress on_device{memory.get(), 0};
+  const auto stream = context->create_stream(*device, StreamTiming::off);
+  EXPECT_TRUE(stream->may_block({host(values), on_device, sizeof values}));
+  EXPECT_TRUE(stream->may_block({on_device, host(values), sizeof values}));
+  EXPECT_FALSE(stream->may_block({on_device, on_device + sizeof values, sizeof values}));
+}
+
+TEST_F(LevelZeroBackend, LosesNoWriteToSharedMemoryDuringAnUnrelatedLaunch) {
+  const auto spirv = test_driver::read_module(SLUICE_TEST_SPIRV);
+  const auto program = context->build({Language::spirv, spirv, {}, {}}, {&device, 1});
+  const auto kernel = program->kernel("add");
+  const auto unrelated = context->allocate(*device, sizeof(int));
+  auto* shared = static_cast<int*>(context->allocate_usm(UsmKind::shared, device, sizeof(int), alignof(int)));
+  *shared = 1;
+  control->during_migration([](void* value) { *static_cast<int*>(value) = 2; }, shared);
+  add(*context->create_stream(*device, StreamTiming::off), *kernel, *unrelated, 1, 1);
+  control->during_migration(nullptr, nullptr);
+  EXPECT_EQ(*shared, 2);
+  context->free_usm(UsmKind::shared, shared);
+}
+
+TEST_F(LevelZeroBackend, LetsKernelsFollowPointersToAPeerWhileAccessIsEnabled) {
+  Device& far = *platform->devices().back();
+  EXPECT_EQ(device->access_to(far), PeerAccess::none);
+  setenv("SLUICE_TEST_DRIVER_PEERS", "1", 1);
+  ASSERT_EQ(device->access_to(far), PeerAccess::memory);
+  const auto spirv = test_driver::read_module(SLUICE_TEST_SPIRV);
+  const auto program = context->build({Language::spirv, spirv, {}, {}}, {&device, 1});
+  const auto kernel = program->kernel("call");
+  const auto stream = context->create_stream(*device, StreamTiming::off);
+  const auto one_more_than_five = [&](void* value) {
+    const UsmAddress address{static_cast<std::byte*>(value), UsmKind::device};
+    const std::array<std::uintptr_t, 2> closure{1, reinterpret_cast<std::uintptr_t>(value)};
+    const Argument arguments[] = {ValueArgument{bytes_of(closure)}};
+    std::array<int, 1> result{};
+    stream->fill({address, sizeof(int), bytes_of(5)});
+    stream->launch({kernel.get(), {}, arguments, {}});
+    stream->copy({address, host(result), sizeof result});
+    return result[0];
+  };
+
+  void* older = context->allocate_usm(UsmKind::device, &far, sizeof(int), alignof(int));
+  device->enable_access_to(far);
+  void* newer = context->allocate_usm(UsmKind::device, &far, sizeof(int), alignof(int));
+  EXPECT_EQ(one_more_than_five(older), 6);
+  EXPECT_EQ(one_more_than_five(newer), 6);
+  context->free_usm(UsmKind::device, older);
+  device->disable_access_to(far);
+  EXPECT_THROW(one_more_than_five(newer), Error);
+  EXPECT_THAT(control->take_violations(), ElementsAre(testing::HasSubstr("not resident")));
+  stream->finish();
+  context->free_usm(UsmKind::device, newer);
+  unsetenv("SLUICE_TEST_DRIVER_PEERS");
+}
 
 TEST_F(LevelZeroBackend, ReusesItsEventsAndLists) {
   Natives make = natives();
@@ -144,8 +217,8 @@ TEST_F(LevelZeroBackend, DestroysAdoptedHandlesOnlyWhenItOwnsThem) {
       stream->wait_for(context->adopt_marker(give(gate), ownership));
       stream->fill({MemoryAddress{memory.get(), 0}, sizeof values, bytes_of(5)});
       add(*stream, *kernel, *memory, values.size(), 2);
-      stream->copy({MemoryAddress{memory.get(), 0}, host(values), sizeof values});
       ok(zeEventHostSignal(gate));
+      stream->copy({MemoryAddress{memory.get(), 0}, host(values), sizeof values});
       stream->finish();
       EXPECT_THAT(values, Each(7));
     }

@@ -21,6 +21,8 @@ struct Control {
   void (*fail_after)(std::size_t calls, ze_result_t result);
   /// Withdraws that failure. False if it has happened already.
   bool (*cancel_failure)();
+  /// Sets what happens between the two halves of migrating shared memory at a launch; null for nothing.
+  void (*during_migration)(void (*function)(void*), void* argument);
 
   static const Control& of(ze_driver_handle_t driver) {
     void* control = nullptr;

@@ -56,12 +56,12 @@ inline sycl::kernel build_blend(const sycl::context& context) {
                    body);
 }
 
-/// Two contexts for each device, each with an out-of-order queue and an in-order one.
+/// Two contexts for each device, one of them with the platform's other devices. Each has an out-of-order
+/// queue and an in-order one.
 inline std::vector<Target> targets_on(const std::vector<sycl::device>& devices) {
   std::vector<Target> targets;
   for (const sycl::device& device : devices) {
-    for (int copy = 0; copy < 2; ++copy) {
-      const sycl::context context(device);
+    for (const sycl::context& context : {sycl::context(device), sycl::queue(device).get_context()}) {
       std::optional<sycl::kernel> kernel;
       if (device.get_backend() != sycl::backend::ext_sluice_tbb) kernel = build_blend(context);
       targets.push_back({sycl::queue(context, device), kernel});

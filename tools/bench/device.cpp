@@ -27,6 +27,38 @@ double kernel_chain(size_t n) {
   return us;
 }
 
+double in_order_chain(size_t n) {
+  SourceStep& steps = device();
+  sycl::queue queue{steps.queue.get_context(), steps.queue.get_device(), sycl::property::queue::in_order()};
+  auto* cell = sycl::malloc_device<unsigned>(1, queue);
+  queue.fill(cell, 0U, 1).wait();
+  const Timer timer;
+  for (size_t i = 0; i < n; ++i) steps.submit(queue, cell, i);
+  queue.wait_and_throw();
+  const double us = timer.us_per(n);
+  unsigned value = 0;
+  queue.copy(cell, &value, 1).wait();
+  sycl::free(cell, queue);
+  check(value == after_steps(n));
+  return us;
+}
+
+// As a solver reads its residual after each step.
+double submit_and_read(size_t n) {
+  SourceStep& steps = device();
+  Cell cell{sycl::range<1>{1}};
+  zero(steps.queue, cell);
+  unsigned value = 0;
+  const Timer timer;
+  for (size_t i = 0; i < n; ++i) {
+    steps.submit(cell, i);
+    value = value_of(cell);
+  }
+  const double us = timer.us_per(n);
+  check(value == after_steps(n));
+  return us;
+}
+
 double replay(size_t n) {
   return replay_chain(device().queue, n, [](Cell& cell, size_t i) { device().submit(cell, i); });
 }
@@ -58,6 +90,8 @@ int main(int argc, char** argv) {
   return run_cases(argc, argv,
                    {{"kernel_chain", "us", repeated<kernel_chain<false>>},
                     {"submit_and_wait", "us", repeated<kernel_chain<true>>},
+                    {"in_order_chain", "us", repeated<in_order_chain>},
+                    {"submit_and_read", "us", repeated<submit_and_read>},
                     {"replay", "us", repeated<replay>},
                     {"upload", "GB/s", repeated<upload>}});
 }

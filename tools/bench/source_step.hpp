@@ -17,6 +17,14 @@ class SourceStep {
     });
   }
 
+  /// For USM, on an in-order queue of the same context.
+  void submit(sycl::queue& in_order, unsigned* cell, size_t i) {
+    in_order.submit([&](sycl::handler& h) {
+      h.set_args(cell, unsigned(i));
+      h.single_task(kernel_);
+    });
+  }
+
  private:
   using Language = sycl::ext::oneapi::experimental::source_language;
 

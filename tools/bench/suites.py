@@ -74,9 +74,12 @@ SUITES = {
     "soak": ("growth of memory over 100 million commands from 8 threads on two backends", [
         Row(Run("load", "soak"), {})]),
     "cuda": ("the CUDA backend against the Driver API",
-             raw_rows("cuda", "raw CUDA", ["kernel_chain", "submit_and_wait", "replay", "upload"])),
+             raw_rows("cuda", "raw CUDA", ["kernel_chain", "in_order_chain", "submit_and_wait", "submit_and_read",
+                                           "replay", "upload"])),
     "opencl": ("the OpenCL backend against raw OpenCL, on the first device",
                raw_rows("opencl", "raw OpenCL", ["kernel_chain", "submit_and_wait", "upload"])),
+    "same-device-kernels": ("the cases of `kernels` on Intel's OpenCL CPU runtime, against DPC++ on the same", [
+        Row(Run("kernels", case, "opencl:cpu", with_dpcpp=True), dpcpp("kernels", case)) for case in KERNEL_CASES]),
     "same-device": ("C++ kernels on Intel's OpenCL CPU runtime, against DPC++ on the same", [
         Row(Run("overhead-offload", case, "opencl:cpu", with_dpcpp=True), dpcpp("overhead", case))
         for case in [*MICROSECOND_CASES, "triad", "tiled_matmul"]]),

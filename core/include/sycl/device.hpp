@@ -14,11 +14,15 @@
 
 namespace sycl {
 
-namespace ext::oneapi::experimental {
+namespace ext::oneapi {
+enum class peer_access { access_supported, atomics_supported };
+
+namespace experimental {
 enum class source_language : int;
 enum class architecture : std::uint64_t;
 enum class arch_category;
-}  // namespace ext::oneapi::experimental
+}  // namespace experimental
+}  // namespace ext::oneapi
 
 namespace detail {
 class device_impl;
@@ -55,6 +59,14 @@ class device : public detail::handle<device, detail::device_impl*>, public detai
   bool ext_oneapi_can_compile(ext::oneapi::experimental::source_language language) const {
     return ext_oneapi_can_build(language);
   }
+
+  /// Whether this device can be given access to the device USM of `peer`. True of the device itself.
+  bool ext_oneapi_can_access_peer(
+      const device& peer, ext::oneapi::peer_access value = ext::oneapi::peer_access::access_supported) const;
+  /// errc::feature_not_supported if it cannot, and errc::invalid if it has been.
+  void ext_oneapi_enable_peer_access(const device& peer) const;
+  /// errc::invalid unless access is enabled.
+  void ext_oneapi_disable_peer_access(const device& peer) const;
 
   template <info::partition_property Prop,
             std::enable_if_t<Prop == info::partition_property::partition_equally, int> = 0>

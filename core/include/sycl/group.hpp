@@ -69,6 +69,9 @@ class group : public detail::group_copies<group<Dimensions>> {
   void parallel_for_work_item(const WorkItemFunction& function) const {
 #if defined(__SLUICE_VECTOR_CODE__)
     visit_tile(function, id_type(), local_range_, local_range_);
+#elif defined(__SLUICE_OFFLOAD__)
+    share_out(local_range_,
+              [&](const id_type& local) { visit_work_item(function, local, local_range_, local); });
 #else
     SLUICE_CHECK(begin_phase(local_range_.size()));
     detail::walk_indices<false>(local_range_, 0, local_range_.size(), [&](const id_type& local, std::size_t) {
@@ -92,6 +95,15 @@ class group : public detail::group_copies<group<Dimensions>> {
         size[d] = logical_range[d] - corner[d] < size[d] ? logical_range[d] - corner[d] : size[d];
       visit_tile(function, corner, size, logical_range);
     }
+#elif defined(__SLUICE_OFFLOAD__)
+    share_out(logical_range, [&](const id_type& local) {
+      id_type physical = local;
+      for (int d = 0; d != Dimensions; ++d) {
+        if (local[d] >= logical_range[d]) return;
+        if (local[d] >= local_range_[d]) physical[d] %= local_range_[d];
+      }
+      visit_work_item(function, local, logical_range, physical);
+    });
 #else
     SLUICE_CHECK(begin_phase(logical_range.size()));
     detail::walk_indices<false>(
@@ -147,6 +159,26 @@ class group : public detail::group_copies<group<Dimensions>> {
                                  const auto physical = detail::on_axes<id_type>(__sluice_local_id);
                                  visit_work_item(own, corner + physical, logical_range, physical);
                                });
+  }
+#elif defined(__SLUICE_OFFLOAD__)
+  /// Covers `extent` with tiles of the work-items that run the group. All go round the loop equally often.
+  template <typename Visit>
+  static void share_out(const range_type& extent, const Visit& visit) {
+    detail::on_each_work_item([&] {
+      const id_type own = detail::from_axes<Dimensions>(detail::local_id_on);
+      const id_type tile = detail::from_axes<Dimensions>(detail::local_size_on);
+      id_type corner;
+      const auto advances = [&](int d) {
+        if ((corner[d] += tile[d]) < extent[d]) return true;
+        corner[d] = 0;
+        return false;
+      };
+#pragma nounroll
+      do {
+        visit(corner + own);
+      } while (advances(Dimensions - 1) || (Dimensions > 2 && advances(1)) ||
+               (Dimensions > 1 && advances(0)));
+    });
   }
 #endif
 

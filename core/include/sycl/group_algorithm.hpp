@@ -58,6 +58,12 @@ maybe<T> joint_fold(const Group& g, Pointer first, Pointer last, const Operation
   return detail::joint_fold<T>(g, first, last, operation, [](const auto& element) { return element; });
 }
 
+template <partner Which, typename T>
+T shuffle_in(const sub_group& g, const T& value, std::size_t operand) {
+  static_assert(std::is_trivially_copyable_v<T>, "Only trivially copyable values pass between work-items");
+  return detail::shuffle<Which>(place_of(g), value, operand);
+}
+
 enum class scan_kind { exclusive, inclusive };
 
 /// `carry` is the initial value, which only an inclusive scan may lack. The output may be the input.
@@ -105,32 +111,29 @@ T group_broadcast(Group g, T x, typename Group::id_type local_id) {
   return sycl::group_broadcast(g, x, static_cast<typename Group::linear_id_type>(source));
 }
 
-// A work-item that asks for a lane beyond the sub-group gets an unspecified value: here, its own.
-
 template <typename Group, typename T, detail::if_sub_group<Group> = 0>
 T select_from_group(Group g, T x, typename Group::id_type remote_local_id) {
-  const bool exists = remote_local_id[0] < g.get_local_linear_range();
-  return sycl::group_broadcast(g, x, exists ? remote_local_id : g.get_local_id());
+  return detail::shuffle_in<detail::partner::at_index>(g, x, remote_local_id[0]);
 }
 
 template <typename Group, typename T, detail::if_sub_group<Group> = 0>
 T shift_group_left(Group g, T x, typename Group::linear_id_type delta = 1) {
-  return sycl::select_from_group(g, x, g.get_local_id() + delta);
+  return detail::shuffle_in<detail::partner::later>(g, x, delta);
 }
 
 template <typename Group, typename T, detail::if_sub_group<Group> = 0>
 T shift_group_right(Group g, T x, typename Group::linear_id_type delta = 1) {
-  return sycl::select_from_group(g, x, g.get_local_id() - delta);
+  return detail::shuffle_in<detail::partner::earlier>(g, x, delta);
 }
 
 template <typename Group, typename T, detail::if_sub_group<Group> = 0>
 T permute_group_by_xor(Group g, T x, typename Group::linear_id_type mask) {
-  return sycl::select_from_group(g, x, g.get_local_id() ^ mask);
+  return detail::shuffle_in<detail::partner::by_xor>(g, x, mask);
 }
 
 template <typename Group, typename T, typename BinaryOperation, detail::if_group<Group> = 0>
 T reduce_over_group(Group g, T x, BinaryOperation binary_op) {
-  return detail::scan(place_of(g), x, binary_op).total;
+  return detail::reduce(place_of(g), x, binary_op);
 }
 
 template <typename Group, typename V, typename T, typename BinaryOperation, detail::if_group<Group> = 0>
@@ -156,6 +159,9 @@ T joint_reduce(Group g, Ptr first, Ptr last, T init, BinaryOperation binary_op) 
 
 template <typename Group, detail::if_group<Group> = 0>
 bool any_of_group(Group g, bool pred) {
+#if defined(__SLUICE_OFFLOAD__) && defined(__NVPTX__)
+  if constexpr (std::is_same_v<Group, sub_group>) return __nvvm_vote_any_sync(detail::whole_warp, pred);
+#endif
   return sycl::reduce_over_group(g, pred ? 1U : 0U, bit_or<unsigned>()) != 0;
 }
 template <typename Group, detail::if_group<Group> = 0>

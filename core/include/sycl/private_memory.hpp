@@ -17,6 +17,7 @@ class private_memory {
 
 #if defined(__SLUICE_OFFLOAD__)
   private_memory(const group<Dimensions>& g) : arena_(*g.arena_), restore_(arena_.next) {
+    __sluice_uses_private_memory();
     const std::size_t begin = (arena_.next + alignof(T) - 1) / alignof(T) * alignof(T);
     arena_.next = begin + g.get_local_linear_range() * sizeof(element);
     if (alignof(T) > detail::least_local_alignment) arena_.next += alignof(T);

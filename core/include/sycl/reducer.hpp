@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <type_traits>
 
+#include <sycl/detail/atomic_operations.hpp>
 #include <sycl/detail/collectives.hpp>
 #include <sycl/functional.hpp>
 #include <sycl/item.hpp>
@@ -32,7 +33,28 @@ struct certain {
 struct no_identity {};
 
 /// Who combines into a reducer's partial result while it lives.
-enum class partial_owner { one_work_item, all_lanes };
+enum class partial_owner { one_work_item, all_lanes, all_work_items };
+
+template <typename T>
+inline constexpr bool fits_an_atomic =
+    std::is_trivially_copyable_v<T> && (sizeof(T) == 4 || sizeof(T) == 8) &&
+    std::alignment_of_v<T> == sizeof(T);
+
+template <typename T, typename Operation>
+void combine_atomically(T* sum, const T& value, const Operation& combine) {
+  constexpr operation kind = operation_of<Operation, T>;
+  constexpr bool is_bitwise =
+      kind == operation::bit_and || kind == operation::bit_or || kind == operation::bit_xor;
+  constexpr bool is_extreme = kind == operation::minimum || kind == operation::maximum;
+  if constexpr ((std::is_arithmetic_v<T> && kind == operation::plus) ||
+                (std::is_integral_v<T> && (is_bitwise || is_extreme))) {
+    atomics::fetch<kind>(sum, value, memory_order::relaxed, memory_scope::device);
+  } else {
+    atomics::update(
+        sum, [&](const T& old) { return static_cast<T>(combine(old, value)); }, memory_order::relaxed,
+        memory_scope::device);
+  }
+}
 
 /// How a reduction's values are combined.
 template <typename T, typename Operation, bool HasIdentity>
@@ -77,6 +99,13 @@ class reducer {
     if (owner_ == detail::partial_owner::all_lanes) {
       detail::in_turn([&how = combiner_, sum = partial_, partial] { sum->add(partial, how.operation); });
       return *this;
+    }
+#elif defined(__SLUICE_OFFLOAD__)
+    if constexpr (HasIdentity && detail::fits_an_atomic<T>) {
+      if (owner_ == detail::partial_owner::all_work_items) {
+        detail::combine_atomically(&partial_->value, partial, combiner_.operation);
+        return *this;
+      }
     }
 #endif
     partial_->add(partial, combiner_.operation);

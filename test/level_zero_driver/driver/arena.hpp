@@ -32,6 +32,8 @@ class Arena {
   /// The live allocation that holds the pointer or ends at it, or null.
   Allocation* find(const void* pointer) const;
 
+  const std::map<const std::byte*, Allocation*>& allocations() const { return allocations_; }
+
   /// Finds room, which starts out as garbage. Addresses are reused as late as possible.
   std::byte* reserve(std::size_t bytes, std::size_t alignment);
   void add(Allocation& allocation);

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "driver.hpp"
-#include "objects.hpp"
+#include "memory.hpp"
 
 namespace test_driver {
 namespace {
@@ -140,6 +140,11 @@ Control control{
         [] {
           const std::lock_guard lock(state_mutex());
           return std::exchange(state().failure, std::nullopt).has_value();
+        },
+    .during_migration =
+        [](void (*function)(void*), void* argument) {
+          const std::lock_guard lock(state_mutex());
+          migration_hook() = {function, argument};
         },
 };
 

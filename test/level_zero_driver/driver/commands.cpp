@@ -129,7 +129,9 @@ void Appender::use(Object& object) {
               std::string("a command names another ") + owner + object.kind);
   };
   if (object.context != list_.context) refuse("context's ");
-  if (object.device && object.device != list_.device) refuse("device's ");
+  const bool is_on_a_peer =
+      dynamic_cast<Allocation*>(&object) && object.device && reaches(*list_.device, *object.device);
+  if (object.device && object.device != list_.device && !is_on_a_peer) refuse("device's ");
   command_.uses.push_back(share(object));
 }
 

@@ -2,7 +2,10 @@
 
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <string_view>
+
+#include "memory.hpp"
 
 namespace test_driver {
 namespace {
@@ -147,7 +150,13 @@ void get_image_properties(ze_device_handle_t device, ze_device_image_properties_
 }
 
 void can_access_peer(ze_device_handle_t device, ze_device_handle_t peer, ze_bool_t* answer) {
-  *answer = &get_device(device) == &get_device(peer);
+  *answer = reaches(get_device(device), get_device(peer));
+}
+
+void get_peer_properties(ze_device_handle_t device, ze_device_handle_t peer,
+                         ze_device_p2p_properties_t* out) {
+  auto& properties = cleared(out, ZE_STRUCTURE_TYPE_DEVICE_P2P_PROPERTIES);
+  if (reaches(get_device(device), get_device(peer))) properties.flags = ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS;
 }
 
 void get_device_status(ze_device_handle_t device) { get_device(device); }
@@ -172,6 +181,10 @@ void get_context_status(ze_context_handle_t context) { get<Context>(context); }
 std::span<Device> devices() {
   static auto& devices = *new std::array<Device, 2>;
   return devices;
+}
+
+bool reaches(const Device& device, const Device& owner) {
+  return &device == &owner || std::getenv("SLUICE_TEST_DRIVER_PEERS");
 }
 
 Device& get_device(ze_device_handle_t handle) {
@@ -216,6 +229,7 @@ ze_result_t zeGetDeviceProcAddrTable(ze_api_version_t, ze_device_dditable_t* tab
   table->pfnGetCacheProperties = concurrent<get_caches>;
   table->pfnGetImageProperties = concurrent<get_image_properties>;
   table->pfnCanAccessPeer = concurrent<can_access_peer>;
+  table->pfnGetP2PProperties = concurrent<get_peer_properties>;
   table->pfnGetStatus = concurrent<get_device_status>;
   table->pfnGetGlobalTimestamps = concurrent<get_timestamps>;
   return ZE_RESULT_SUCCESS;
@@ -225,6 +239,7 @@ ze_result_t zeGetContextProcAddrTable(ze_api_version_t, ze_context_dditable_t* t
   table->pfnCreate = concurrent<create_context>;
   table->pfnDestroy = destroying<destroy_handle<Context, ze_context_handle_t>>;
   table->pfnGetStatus = concurrent<get_context_status>;
+  serve_residency(*table);
   return ZE_RESULT_SUCCESS;
 }
 

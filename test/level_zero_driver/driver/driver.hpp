@@ -7,7 +7,8 @@
 #include "arena.hpp"
 #include "objects.hpp"
 
-/// The machine that the driver presents: two discrete devices, neither of which reaches the other's memory.
+/// The machine that the driver presents: two discrete devices, which are peers only if
+/// SLUICE_TEST_DRIVER_PEERS is set.
 namespace test_driver {
 
 inline constexpr std::uint32_t max_group_size = 1024;
@@ -29,6 +30,7 @@ struct Device {
 };
 
 std::span<Device> devices();
+bool reaches(const Device& device, const Device& owner);
 Device& get_device(ze_device_handle_t handle);
 ze_device_handle_t handle_of(Device* device);
 

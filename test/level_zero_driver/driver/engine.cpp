@@ -87,7 +87,10 @@ void Engine::complete(const Command& command) {
   if (command.work) {
     try {
       const Unlocked unlocked;
-      const Arena::Exposure exposure(device_.memory);
+      std::deque<Arena::Exposure> exposures;
+      for (Device& owner : devices()) {
+        if (reaches(device_, owner)) exposures.emplace_back(owner.memory);
+      }
       command.work();
     } catch (const std::exception& error) {
       report_violation(std::string("a command failed on the device: ") + error.what());

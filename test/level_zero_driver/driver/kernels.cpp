@@ -120,6 +120,10 @@ void check_indirect_pointers(const Kernel& kernel, std::span<const std::byte> va
                                                                     : ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED;
     forbid(!(kernel.indirect & needed), ZE_RESULT_ERROR_INVALID_ARGUMENT,
            "a kernel is given a pointer inside a value without indirect access");
+    forbid(allocation->device && allocation->device != kernel.device &&
+               !allocation->peers.contains(kernel.device),
+           ZE_RESULT_ERROR_INVALID_ARGUMENT,
+           "a kernel is given a pointer inside a value to another device's memory that is not resident");
   }
 }
 
@@ -157,6 +161,7 @@ void append_launch(ze_command_list_handle_t list, ze_kernel_handle_t handle, con
   opencl::Launch launch;
   launch.kernel = kernel.signature->name;
   use_arguments(appender, kernel, launch);
+  if (kernel.indirect & ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED) migrate_shared_memory(*kernel.context);
   const Triple counts{groups->groupCountX, groups->groupCountY, groups->groupCountZ};
   for (std::size_t axis = 0; axis < counts.size(); ++axis) {
     require(counts[axis] > 0, ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION);

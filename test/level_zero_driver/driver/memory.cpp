@@ -93,6 +93,15 @@ void get_address_range(ze_context_handle_t context, const void* pointer, void** 
   if (bytes) *bytes = allocation->bytes;
 }
 
+template <bool is_resident>
+void set_residency(ze_context_handle_t context, ze_device_handle_t handle, void* pointer, std::size_t) {
+  Allocation* allocation = find_in(context, pointer);
+  const Device& device = get_device(handle);
+  forbid(!allocation || (allocation->device && !reaches(device, *allocation->device)),
+         ZE_RESULT_ERROR_INVALID_ARGUMENT, "residency is asked for memory that the device cannot access");
+  is_resident ? void(allocation->peers.insert(&device)) : void(allocation->peers.erase(&device));
+}
+
 struct TexelShape {
   std::size_t channels;
   std::size_t channel_bytes;
@@ -159,6 +168,27 @@ void create_sampler(ze_context_handle_t context, ze_device_handle_t device, cons
 }
 
 }  // namespace
+
+MigrationHook& migration_hook() {
+  static MigrationHook hook;
+  return hook;
+}
+
+void migrate_shared_memory(const Context& context) {
+  if (!migration_hook().function) return;
+  std::vector<std::pair<std::byte*, std::vector<std::byte>>> copies;
+  for (const auto& [base, allocation] : host_arena().allocations()) {
+    if (allocation->type == ZE_MEMORY_TYPE_SHARED && allocation->context == &context)
+      copies.emplace_back(allocation->base, std::vector(allocation->base, allocation->end()));
+  }
+  migration_hook().function(migration_hook().argument);
+  for (const auto& [base, copy] : copies) std::ranges::copy(copy, base);
+}
+
+void serve_residency(ze_context_dditable_t& table) {
+  table.pfnMakeMemoryResident = concurrent<set_residency<true>>;
+  table.pfnEvictMemory = concurrent<set_residency<false>>;
+}
 
 Allocation* find_allocation(const void* pointer) {
   const Arena* arena = arena_around(pointer);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <vector>
 
 #include "driver.hpp"
@@ -17,7 +18,20 @@ struct Allocation : Object {
   Arena* arena = nullptr;
   /// The device that was named when it was made, if any.
   Device* associate = nullptr;
+  /// Other devices on which it has been made resident.
+  std::set<const Device*> peers;
 };
+
+struct MigrationHook {
+  void (*function)(void*) = nullptr;
+  void* argument = nullptr;
+};
+MigrationHook& migration_hook();
+/// As Intel's driver does for a kernel with indirect access: copies all of the context's shared memory, and
+/// only then protects it. What the host writes in between is lost.
+void migrate_shared_memory(const Context& context);
+
+void serve_residency(ze_context_dditable_t& table);
 
 /// Null for anything but live memory of the driver.
 Allocation* find_allocation(const void* pointer);

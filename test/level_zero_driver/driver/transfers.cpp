@@ -77,6 +77,14 @@ void append_copy(ze_command_list_handle_t list, void* to, const void* from, std:
                  ze_event_handle_t signal, std::uint32_t wait_count, ze_event_handle_t* waits) {
   Appender appender(list, signal, wait_count, waits);
   const Extent extent{bytes, 1, 1};
+  // Intel's driver stages an upload of ordinary memory as it is appended, unless it has events to wait for.
+  if (appender.list().engine && wait_count == 0 && !find_allocation(from) && find_allocation(to)) {
+    appender.use_memory(from, bytes);
+    appender.use_memory(to, bytes);
+    return appender.append([to, staged = std::vector(as_bytes(from), as_bytes(from) + bytes)] {
+      std::memcpy(to, staged.data(), staged.size());
+    });
+  }
   append_box_copy(appender, use_packed(appender, to, extent), use_packed(appender, from, extent), extent);
 }
 

@@ -77,6 +77,22 @@ double kernel_chain(size_t n) {
   return us;
 }
 
+double submit_and_read(size_t n) {
+  const Gpu& gpu = the_gpu();
+  const Memory cell{sizeof(unsigned)};
+  gpu.zero(cell.address);
+  unsigned value = 0;
+  const Timer timer;
+  for (size_t i = 0; i < n; ++i) {
+    gpu.launch(cell.address, unsigned(i));
+    must(cuMemcpyDtoHAsync(&value, cell.address, sizeof value, gpu.stream));
+    gpu.finish();
+  }
+  const double us = timer.us_per(n);
+  check(value == after_steps(n));
+  return us;
+}
+
 double replay(size_t n) {
   const Gpu& gpu = the_gpu();
   const Memory cell{sizeof(unsigned)};
@@ -122,6 +138,8 @@ int main(int argc, char** argv) {
   return run_cases(argc, argv,
                    {{"kernel_chain", "us", repeated<kernel_chain<false>>},
                     {"submit_and_wait", "us", repeated<kernel_chain<true>>},
+                    {"in_order_chain", "us", repeated<kernel_chain<false>>},
+                    {"submit_and_read", "us", repeated<submit_and_read>},
                     {"replay", "us", repeated<replay>},
                     {"upload", "GB/s", repeated<upload>}});
 }

@@ -146,6 +146,8 @@ struct Complex {
   }
 
   Complex cacos() const {
+    // NVIDIA's GPUs keep no sign in a NaN that they negate.
+    if (is_infinite() && is_nan(y)) return {y, -fabs(x)};
     if (dwarfs_one()) return {atan2(fabs(y), x), -copysign(log_of_magnitude() + log_of_two, y)};
     if (x == 0) return {half_pi, -asinh(y)};
     const Complex less = Complex{1 - x, -y}.csqrt(), more = Complex{1 + x, y}.csqrt();

@@ -78,7 +78,7 @@ bool is_cxx_source(const std::string& file, const std::string& language) {
 
 }  // namespace
 
-std::set<TargetId> parse_targets(std::string_view list, std::string& cuda_architecture) {
+std::set<TargetId> parse_targets(std::string_view list, Architectures& cuda_architectures) {
   std::set<TargetId> targets;
   std::istringstream names{std::string(list)};
   for (std::string name; std::getline(names, name, ',');) {
@@ -86,7 +86,7 @@ std::set<TargetId> parse_targets(std::string_view list, std::string& cuda_archit
     targets.insert(TargetId::tbb);
     if (matches(name, "nvptx64 nvptx64-* nvidia_gpu_sm_*")) {
       targets.insert(TargetId::ptx);
-      if (name.starts_with("nvidia")) cuda_architecture = name.substr(name.find("sm_"));
+      if (name.starts_with("nvidia")) cuda_architectures.emplace(name.substr(name.find("sm_")));
     } else if (matches(name, "spir64 spir64-* spir64_gen* spir64_x86_64* spirv64* intel_gpu_*")) {
       targets.insert(TargetId::spirv);
     } else if (name != "native_cpu") {
@@ -128,7 +128,7 @@ CommandLine::CommandLine(const Arguments& given) {
       language = option.size() == 2 ? last : word.substr(2);
       if (language == "none") language.clear();
     } else if (matches(word, "-fsycl-targets=* --offload-targets=*")) {
-      targets = parse_targets(after_equals, cuda_architecture);
+      targets = parse_targets(after_equals, cuda_architectures);
     } else if (word == "-fno-sycl") {
       targets.emplace();
       is_sycl = false;
@@ -137,7 +137,10 @@ CommandLine::CommandLine(const Arguments& given) {
     } else if (matches(word, "-qtbb -tbb")) {
       links_tbb = true;
     } else if (matches(last, "--cuda-gpu-arch=* --offload-arch=*")) {
-      if (after_equals.starts_with("sm_")) cuda_architecture = after_equals;
+      std::istringstream names(after_equals.substr(0, after_equals.find(' ')));
+      for (std::string name; std::getline(names, name, ',');) {
+        if (name.starts_with("sm_")) cuda_architectures.emplace(name);
+      }
     } else if (word.starts_with("--cuda-path=")) {
       cuda_path = after_equals;
     } else if (matches(word, "-fsanitize=* -fno-sanitize=*")) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/compiler/targets/ptx/architectures.hpp"
 #include "tools/compiler/targets/target.hpp"
 
 namespace sluice::compiler {
@@ -38,7 +39,7 @@ struct CommandLine {
   std::optional<std::string> output;
   /// Absent unless the command names targets.
   std::optional<std::set<TargetId>> targets;
-  std::string cuda_architecture = "sm_70";
+  Architectures cuda_architectures;
   std::optional<std::string> cuda_path;
   bool is_sycl = true;
   bool is_like_dpcpp = false;
@@ -56,7 +57,7 @@ struct CommandLine {
   std::string rival_sanitizer_;
 };
 
-/// A list as `-fsycl-targets=` takes it. A target that names a GPU also sets `cuda_architecture`.
-std::set<TargetId> parse_targets(std::string_view list, std::string& cuda_architecture);
+/// A list as `-fsycl-targets=` takes it. A target that names a GPU also adds to `cuda_architectures`.
+std::set<TargetId> parse_targets(std::string_view list, Architectures& cuda_architectures);
 
 }  // namespace sluice::compiler

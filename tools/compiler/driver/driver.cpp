@@ -333,10 +333,12 @@ void Driver::dump(const Images& images, const fs::path& source) {
   if (!folder) return;
   fs::create_directories(*folder);
   for (int number = 0; const code_image& image : images) {
+    const fs::path stem = fs::path(*folder) / fmt::format("{}.{}", source.filename().string(), number);
+    if (image.stage == image_stage::machine_code)
+      write_file(fmt::format("{}.sm_{}.cubin", stem.string(), image.features), image.content);
     if (image.stage != image_stage::ready) continue;
-    const std::string_view extension = targets_[image.target].dump_extension();
-    write_file(fs::path(*folder) / fmt::format("{}.{}.{}", source.filename().string(), number++, extension),
-               image.content);
+    write_file(fmt::format("{}.{}", stem.string(), targets_[image.target].dump_extension()), image.content);
+    ++number;
   }
 }
 

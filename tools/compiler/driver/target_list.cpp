@@ -7,11 +7,11 @@
 namespace sluice::compiler {
 
 TargetList::TargetList(const CommandLine& command, const Compilation& compilation)
-    : command_(command), compilation_(compilation), cuda_architecture_(command.cuda_architecture) {
+    : command_(command), compilation_(compilation), cuda_architectures_(command.cuda_architectures) {
   if (command.targets) {
     chosen_ = *command.targets;
   } else if (const auto named = environment("SLUICE_TARGETS")) {
-    chosen_ = parse_targets(*named, cuda_architecture_);
+    chosen_ = parse_targets(*named, cuda_architectures_);
   } else {
     chosen_ = {TargetId::spirv, TargetId::tbb};
     if (find_libdevice(command.cuda_path)) chosen_.insert(TargetId::ptx);
@@ -30,7 +30,7 @@ Target& TargetList::operator[](TargetId id) {
 
 std::unique_ptr<Target> TargetList::make(TargetId id) const {
   switch (id) {
-    case TargetId::ptx: return make_ptx_target(compilation_, cuda_architecture_, command_.cuda_path);
+    case TargetId::ptx: return make_ptx_target(compilation_, cuda_architectures_, command_.cuda_path);
     case TargetId::spirv: return make_spirv_target(compilation_);
     case TargetId::tbb: return make_tbb_target(compilation_);
   }

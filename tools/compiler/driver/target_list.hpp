@@ -27,7 +27,7 @@ class TargetList {
 
   const CommandLine& command_;
   Compilation compilation_;
-  std::string cuda_architecture_;
+  Architectures cuda_architectures_;
   std::set<TargetId> chosen_;
   std::map<TargetId, std::unique_ptr<Target>> made_;
 };

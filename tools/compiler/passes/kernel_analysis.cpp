@@ -156,8 +156,9 @@ bool is_written_by_user(const llvm::Instruction& instruction) {
 bool is_device_builtin(std::string_view symbol) {
   const std::string name = demangle(symbol);
   return (name.starts_with("llvm.") && !name.starts_with("llvm.x86.")) || name.starts_with("__spirv_") ||
-         name == "__sluice_local_memory" || name == failure_mark || name == "__nvvm_reflect" ||
-         name == work_item_entry || name == "printf" || name == "vprintf" || is_inside_libdevice(name);
+         name == "__sluice_local_memory" || name == sub_group_choice || name == failure_mark ||
+         name == "__nvvm_reflect" || name == work_item_entry || name == "printf" || name == "vprintf" ||
+         is_inside_libdevice(name);
 }
 
 bool is_inside_libdevice(std::string_view symbol) {

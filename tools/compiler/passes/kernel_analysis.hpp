@@ -9,6 +9,9 @@
 
 namespace sluice::compiler {
 
+/// What a kernel calls in order to choose between a work-group algorithm with sub-groups and one without.
+inline constexpr std::string_view sub_group_choice = "__sluice_prefers_sub_groups";
+
 /// What an optimized kernel, with all its calls inlined, asks of a device.
 struct KernelAnalysis {
   /// Bits of sycl::detail::device_feature.

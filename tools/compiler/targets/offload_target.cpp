@@ -1,7 +1,6 @@
 #include "tools/compiler/targets/offload_target.hpp"
 
 #include <fmt/core.h>
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
@@ -14,11 +13,14 @@
 
 #include "tools/compiler/passes/annotations.hpp"
 #include "tools/compiler/passes/bounded_recursion.hpp"
+#include "tools/compiler/passes/conventions.hpp"
 #include "tools/compiler/passes/device_variables.hpp"
 #include "tools/compiler/passes/failures.hpp"
 #include "tools/compiler/passes/function_tables.hpp"
+#include "tools/compiler/passes/hierarchical.hpp"
 #include "tools/compiler/passes/kernel_analysis.hpp"
 #include "tools/compiler/passes/library_calls.hpp"
+#include "tools/compiler/passes/line_information.hpp"
 #include "tools/compiler/passes/linkage.hpp"
 #include "tools/compiler/passes/long_double.hpp"
 #include "tools/compiler/passes/pipeline.hpp"
@@ -45,6 +47,8 @@ OffloadTarget::OffloadTarget(const Compilation& compilation, Description descrip
 
 OffloadTarget::~OffloadTarget() = default;
 
+std::unique_ptr<llvm::Module> OffloadTarget::split_off_tuned(llvm::Module&) const { return nullptr; }
+
 Arguments OffloadTarget::bare_compiler() const {
   return Arguments{compilation_.clang, "-fsycl", "-fsycl-device-only",
                    "--offload-targets=" + description_.triple, "-nogpulib", "-O2", "-Xclang",
@@ -67,7 +71,10 @@ Arguments OffloadTarget::device_pass() const {
     if (option.size() == 1 && option[0].starts_with("-m")) command.emplace_back("-Xarch_host");
     command = std::move(command) + option;
   }
-  command.insert(command.end(), {"-gline-tables-only", "-fdebug-compilation-dir=.", "-U_FORTIFY_SOURCE"});
+  command = std::move(command) + (description_.keeps_lines
+                                      ? Arguments{"-gline-directives-only"}
+                                      : Arguments{"-gline-tables-only", "-fdebug-compilation-dir=."});
+  command.emplace_back("-U_FORTIFY_SOURCE");
   // These builtins become intrinsics with two results, which no C function can stand in for.
   for (const char* name : {"frexp", "frexpf", "modf", "modff", "sincos", "sincosf"}) {
     command.insert(command.end(),
@@ -115,12 +122,24 @@ Images OffloadTarget::link(std::string_view kernels, const std::vector<std::stri
 
 Images OffloadTarget::finish(llvm::Module& module, Externals externals, const AnnotatedKernels& annotated) {
   if (kernels_of(module).empty()) return {};
-  simplify(module);
+  simplify(module, externals);
   // Before the libraries come in: what they use is not the user's to list.
   for (const auto& [symbol, kernel] : annotated)
     warn_of_unlisted_aspects(symbol, kernel, analyze(*module.getFunction(symbol)).features);
   add_libraries(module);
 
+  const std::unique_ptr<llvm::Module> tuned = split_off_tuned(module);
+  Images images = images_of(module, externals, annotated);
+  if (!tuned) return images;
+  Images preferred = images_of(*tuned, externals, annotated);
+  std::erase_if(preferred,
+                [](const code_image& image) { return image.stage == image_stage::unlinked_kernels; });
+  std::ranges::move(images, std::back_inserter(preferred));
+  return preferred;
+}
+
+Images OffloadTarget::images_of(llvm::Module& module, Externals externals,
+                                const AnnotatedKernels& annotated) {
   std::map<std::pair<image_stage, Needs>, std::vector<std::string>> groups;
   std::set<std::string> errors;
   Images images;
@@ -146,6 +165,7 @@ Images OffloadTarget::finish(llvm::Module& module, Externals externals, const An
     }
     needs = needs_of_image(needs);
     needs.can_fail = can_fail(*kernel);
+    needs.features |= conventions_of(*kernel);
     groups[{stage, needs}].push_back(symbol);
   }
   for (const std::string& error : errors) fmt::print(stderr, "{}\n", error);
@@ -171,7 +191,7 @@ void OffloadTarget::optimize(llvm::Module& module) const {
   run_passes(module, description_.pipeline, machine_.get());
 }
 
-void OffloadTarget::simplify(llvm::Module& module) const {
+void OffloadTarget::simplify(llvm::Module& module, Externals externals) const {
   const auto changes_any = [&](bool (*rewrite)(llvm::Function&)) {
     return llvm::count_if(kernels_of(module), [&](llvm::Function* kernel) { return rewrite(*kernel); }) != 0;
   };
@@ -190,6 +210,13 @@ void OffloadTarget::simplify(llvm::Module& module) const {
   constexpr int deepest_nesting = 4;
   for (int depth = 0; depth < deepest_nesting && changes_any(resolve_function_tables); ++depth)
     optimize(module);
+  // By the link step a kernel's own loops are inlined, and cannot be told from the work-group's scope.
+  const bool shares = externals == Externals::may_follow && changes_any(share_work_group);
+  if (run_work_items_in_turn(module) || shares) {
+    optimize(module);
+    for (int depth = 0; depth < deepest_nesting && changes_any(resolve_function_tables); ++depth)
+      optimize(module);
+  }
   if (changes_any(narrow_long_double)) optimize(module);
   if (changes_any(apply_restriction)) optimize(module);
 }
@@ -235,7 +262,7 @@ void OffloadTarget::emit(const llvm::Module& module, code_image image, Images& i
     std::string text;
     for (const std::string& message : report_failures(*part)) text += message + '\0';
     write_file(messages, text);
-    llvm::StripDebugInfo(*part);
+    keep_line_directives_only(*part);
     try {
       write_file(output, translate(*part, *machine_));
     } catch (const Untranslatable& reason) {
@@ -249,6 +276,7 @@ void OffloadTarget::emit(const llvm::Module& module, code_image image, Images& i
     if (std::string text = read_file(messages); !text.empty())
       images.push_back({id(), image_stage::failure_messages, 0, image.kernels, std::move(text)});
     image.content = read_file(output);
+    std::ranges::move(machine_code_of(image), std::back_inserter(images));
     images.push_back(std::move(image));
   } else if (image.kernels.size() > 1) {
     code_image second_half = image;

@@ -42,6 +42,8 @@ class OffloadTarget : public Target {
     std::string pipeline;
     /// Of functions that are not kernels.
     unsigned calling_convention;
+    /// Whether the code is to say which lines of the source it comes from.
+    bool keeps_lines = false;
   };
 
   /// Any kernel may have arguments of this size on any of NVIDIA's GPUs.
@@ -49,7 +51,7 @@ class OffloadTarget : public Target {
 
   /// What a kernel asks of a device.
   struct Needs {
-    /// Bits of sycl::detail::device_feature.
+    /// Bits of sycl::detail::device_feature and launch_convention.
     std::uint64_t features = 0;
     std::uint64_t sub_group_size = 0;
     /// Whether its arguments take more than every driver allows.
@@ -78,6 +80,13 @@ class OffloadTarget : public Target {
   virtual Needs needs_of_image(const Needs& kernel) const = 0;
   /// The image of a module of checked kernels. It may throw Untranslatable.
   virtual std::string translate(llvm::Module& module, llvm::TargetMachine& machine) const = 0;
+  /// Images of the stage machine_code, for one that is ready.
+  virtual Images machine_code_of(const sycl::detail::code_image&) const { return {}; }
+  /// Makes the module fit for every driver. Gives a copy of the kernels that most drivers can have a quicker
+  /// form of, in that form; or null.
+  virtual std::unique_ptr<llvm::Module> split_off_tuned(llvm::Module&) const;
+
+  const Compilation& compilation() const { return compilation_; }
 
  private:
   enum class Externals { may_follow, complete };
@@ -86,9 +95,11 @@ class OffloadTarget : public Target {
   Arguments bare_compiler() const;
   Images finish(llvm::Module& module, Externals externals,
                 const std::map<std::string, AnnotatedKernel>& annotated);
+  Images images_of(llvm::Module& module, Externals externals,
+                   const std::map<std::string, AnnotatedKernel>& annotated);
   void optimize(llvm::Module& module) const;
   /// Optimizes, and rewrites what only the optimizer brings to light.
-  void simplify(llvm::Module& module) const;
+  void simplify(llvm::Module& module, Externals externals) const;
   void add_libraries(llvm::Module& module);
   void emit(const llvm::Module& module, sycl::detail::code_image image, Images& images);
 

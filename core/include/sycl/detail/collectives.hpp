@@ -3,11 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <type_traits>
 
 #include <sycl/detail/work_item.hpp>
 
-/// The exchanges between work-items that every group algorithm is built on: a broadcast and a scan, for
-/// sub-groups and for work-groups. Values are trivially copyable.
+/// The exchanges between work-items that every group algorithm is built on: a broadcast, a scan and a
+/// reduction, for sub-groups and for work-groups. Values are trivially copyable.
 namespace sycl::detail {
 
 template <typename T>
@@ -33,6 +34,34 @@ T broadcast(const sub_group_place& place, T value, std::size_t source) {
   return value;
 }
 
+/// Which lane a shuffle reads, given an operand.
+enum class partner { at_index, later, earlier, by_xor };
+
+/// The partner's `value`; unspecified if the sub-group has no such lane.
+template <partner Which, typename T>
+T shuffle([[maybe_unused]] const sub_group_place& place, T value, std::size_t operand) {
+#if defined(__SLUICE_OFFLOAD__) && defined(__NVPTX__)
+  const auto narrow = static_cast<std::uint32_t>(operand);
+  std::uint32_t words[(sizeof(T) + 3) / 4] = {};
+  __builtin_memcpy(words, &value, sizeof(T));
+  for (std::uint32_t& word : words) {
+    word = Which == partner::later     ? __nvvm_shfl_sync_down_i32(whole_warp, word, narrow, 31)
+           : Which == partner::earlier ? __nvvm_shfl_sync_up_i32(whole_warp, word, narrow, 0)
+           : Which == partner::by_xor  ? __nvvm_shfl_sync_bfly_i32(whole_warp, word, narrow, 31)
+                                       : shuffle_word(place, word, narrow);
+  }
+  __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
+  return value;
+#else
+  const std::size_t lane = place.lane;
+  const std::size_t source = Which == partner::later     ? lane + operand
+                             : Which == partner::earlier ? lane - operand
+                             : Which == partner::by_xor  ? lane ^ operand
+                                                         : operand;
+  return detail::broadcast(place, value, source < place.size ? source : lane);
+#endif
+}
+
 template <typename T, typename Operation>
 scan_result<T> scan(const sub_group_place& place, T value, const Operation& operation) {
 #if defined(__SLUICE_VECTOR_CODE__)
@@ -44,7 +73,11 @@ scan_result<T> scan(const sub_group_place& place, T value, const Operation& oper
   for (std::uint32_t distance = 1; distance < place.max_size; distance *= 2) {
 #endif
     const bool has_partner = place.lane >= distance;
+#if defined(__SLUICE_OFFLOAD__) && defined(__NVPTX__)
+    const T earlier = detail::shuffle<partner::earlier>(place, value, distance);
+#else
     const T earlier = detail::broadcast(place, value, has_partner ? place.lane - distance : 0);
+#endif
     if (has_partner) value = static_cast<T>(operation(earlier, value));
   }
   return {detail::broadcast(place, value, place.lane == 0 ? 0 : place.lane - 1),
@@ -52,9 +85,9 @@ scan_result<T> scan(const sub_group_place& place, T value, const Operation& oper
 }
 
 /// A bit for each lane in which `predicate` holds.
-inline std::uint64_t ballot(const sub_group_place& place, bool predicate) {
+inline std::uint64_t ballot([[maybe_unused]] const sub_group_place& place, bool predicate) {
 #if defined(__SLUICE_OFFLOAD__) && defined(__NVPTX__)
-  return __nvvm_vote_ballot_sync(lane_mask(place), predicate);
+  return __nvvm_vote_ballot_sync(whole_warp, predicate);
 #else
 #if defined(__SLUICE_OFFLOAD__)
   using bits = std::uint64_t;
@@ -130,34 +163,87 @@ scan_result<T> scan(const work_item_place& place, const T& value, const Operatio
   return own;
 }
 
-#elif defined(__NVPTX__)
+#else
 
-/// Scans within each warp, and then the warps' totals.
+/// The total of the first `count` lanes, in the first.
 template <typename T, typename Operation>
-scan_result<T> scan(const work_item_place& place, const T& value, const Operation& operation) {
-  if (place.synchronized == nullptr) return {value, value};
-  const sub_group_place warp = this_sub_group(place);
-  const scan_result<T> own = detail::scan(warp, value, operation);
-  T* const totals = static_cast<T*>(static_local_memory<32 * sizeof(T)>());
-  if (warp.lane == 0) new (totals + warp.group) T(own.total);
-  work_group_barrier(place, memory_scope::work_group);
-  scan_result<T> result{own.before, totals[0]};
-  for (std::uint32_t other = 1; other < warp.groups; ++other) {
-    if (other == warp.group) {
-      result.before = warp.lane == 0 ? result.total : static_cast<T>(operation(result.total, own.before));
-    }
-    result.total = static_cast<T>(operation(result.total, totals[other]));
+T fold_lanes(const sub_group_place& place, T value, std::uint32_t count, const Operation& operation) {
+  for (std::uint32_t distance = 1; distance < place.max_size; distance *= 2) {
+    const T later = detail::shuffle<partner::later>(place, value, distance);
+    if (place.lane + distance < count) value = static_cast<T>(operation(value, later));
   }
-  work_group_barrier(place, memory_scope::work_group);
-  return result;
+  return value;
 }
 
+enum class wanted { total, before_and_total };
+
+/// Combines within each sub-group. The first sub-group, which is never the shorter one, then combines their
+/// totals, a batch at a time.
+template <wanted What, typename T, typename Operation>
+scan_result<T> combine_by_sub_groups(const work_item_place& place, const T& value,
+                                     const Operation& operation) {
+  constexpr bool scans = What == wanted::before_and_total;
+#if defined(__NVPTX__)
+  constexpr std::uint32_t batch = sizeof(T) <= 256 ? 32 : 1;
 #else
+  constexpr std::uint32_t batch = sizeof(T) <= 16 ? 64 : sizeof(T) <= 256 ? 16 : 1;
+#endif
+  // Results are read after the last barrier, so nothing that writes before its first one may share them.
+  T* const totals = static_cast<T*>(static_local_memory<batch * sizeof(T)>());
+  T* const results = static_cast<T*>(static_local_memory<(scans ? batch + 1 : 1) * sizeof(T), wanted>());
+  const sub_group_place own = this_sub_group(place);
+  scan_result<T> result{value, value};
+  if constexpr (scans) {
+    result = detail::scan(own, value, operation);
+  } else {
+    result.total = detail::fold_lanes(own, value, own.size, operation);
+  }
+
+  T running = value;
+  std::uint32_t first = 0;
+#pragma nounroll
+  do {
+    const std::uint32_t slot = own.group - first;
+    if (slot < batch && own.lane == 0) new (totals + slot) T(result.total);
+    work_group_barrier(place, memory_scope::work_group);
+    if (own.group == 0) {
+      const std::uint32_t count = own.groups - first < batch ? own.groups - first : batch;
+#pragma nounroll
+      for (std::uint32_t base = 0; base < count; base += own.size) {
+        const std::uint32_t taken = count - base < own.size ? count - base : own.size;
+        const T next = totals[own.lane < taken ? base + own.lane : base];
+        const bool is_first = first + base == 0;
+        T sum = next;
+        if constexpr (scans) {
+          const scan_result<T> part =
+              detail::scan(sub_group_place{0, 1, own.lane, taken, own.max_size}, next, operation);
+          if (own.lane < taken) {
+            new (results + 1 + base + own.lane)
+                T(is_first        ? part.before
+                  : own.lane == 0 ? running
+                                  : static_cast<T>(operation(running, part.before)));
+          }
+          sum = part.total;
+        } else {
+          sum = detail::fold_lanes(own, next, taken, operation);
+        }
+        running = is_first ? sum : static_cast<T>(operation(running, sum));
+      }
+      if (own.lane == 0) new (results) T(running);
+    }
+    work_group_barrier(place, memory_scope::work_group);
+    if (scans && slot < batch && own.group != 0) {
+      const T earlier = results[1 + slot];
+      result.before = own.lane == 0 ? earlier : static_cast<T>(operation(earlier, result.before));
+    }
+    first += batch;
+  } while (first < own.groups);
+  return {result.before, results[0]};
+}
 
 /// Needs no sub-groups, which are optional in OpenCL: values pass through local memory, a batch at a time.
 template <typename T, typename Operation>
-scan_result<T> scan(const work_item_place& place, const T& value, const Operation& operation) {
-  if (place.synchronized == nullptr) return {value, value};
+scan_result<T> scan_through_memory(const work_item_place& place, const T& value, const Operation& operation) {
   constexpr std::size_t batch = sizeof(T) <= 16 ? 128 : sizeof(T) <= 256 ? 16 : 1;
   T* const values = static_cast<T*>(static_local_memory<(batch + 1) * sizeof(T)>());
   T* const total = values + batch;
@@ -189,8 +275,35 @@ scan_result<T> scan(const work_item_place& place, const T& value, const Operatio
   return result;
 }
 
+template <wanted What, typename T, typename Operation>
+scan_result<T> combine_in_group(const work_item_place& place, const T& value, const Operation& operation) {
+  if (place.synchronized == nullptr) return {value, value};
+#if !defined(__NVPTX__)
+  if (!__sluice_prefers_sub_groups()) return detail::scan_through_memory(place, value, operation);
+#endif
+  return detail::combine_by_sub_groups<What>(place, value, operation);
+}
+
+template <typename T, typename Operation>
+scan_result<T> scan(const work_item_place& place, const T& value, const Operation& operation) {
+  return detail::combine_in_group<wanted::before_and_total>(place, value, operation);
+}
+
 #endif
 #endif
+
+template <typename Place, typename T, typename Operation>
+T reduce(const Place& place, const T& value, const Operation& operation) {
+#if defined(__SLUICE_OFFLOAD__)
+  if constexpr (std::is_same_v<Place, sub_group_place>) {
+    return detail::broadcast(place, detail::fold_lanes(place, value, place.size, operation), 0);
+  } else {
+    return detail::combine_in_group<wanted::total>(place, value, operation).total;
+  }
+#else
+  return detail::scan(place, value, operation).total;
+#endif
+}
 
 /// A value, or nothing yet: what lets an operation without an identity combine any number of values.
 template <typename T>
@@ -224,7 +337,7 @@ Partial add_up(const Place& place, const Partial& partial, const Operation& oper
     sum.add(other, operation);
     return sum;
   };
-  return detail::scan(place, partial, combine).total;
+  return detail::reduce(place, partial, combine);
 }
 
 }  // namespace sycl::detail

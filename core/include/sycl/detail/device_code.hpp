@@ -25,6 +25,9 @@ enum class image_stage : std::uint64_t {
   /// The null-terminated symbols of the device_global variables that one kernel uses. It takes the address of
   /// each as an argument, before that for failures. It precedes the kernel's own image.
   device_globals,
+  /// A cubin, for the compute capability that `features` holds, as in sm_90. It precedes the PTX that it was
+  /// made from.
+  machine_code,
 };
 
 /// Optional features that an image needs of a device.
@@ -33,6 +36,20 @@ enum device_feature : std::uint64_t {
   needs_fp64 = 2,
   needs_atomic64 = 4,
   needs_sub_groups = 8
+};
+
+/// How an image's kernels are launched, in more bits of its features. Without any, they are launched as those
+/// of the first release.
+enum launch_convention : std::uint64_t {
+  /// PTX that takes its groups along all axes too, and not only along the first.
+  groups_on_all_axes = std::uint64_t{1} << 32,
+  /// Hierarchical kernels that any number of work-items run together, if it divides the group along each
+  /// axis.
+  shares_work_groups = std::uint64_t{1} << 33,
+  /// Hierarchical kernels that make no private_memory.
+  without_private_memory = std::uint64_t{1} << 34,
+  /// SPIR-V that makes no allowance for PoCL. A later image has the same kernels for every driver.
+  tuned_for_speed = std::uint64_t{1} << 35,
 };
 
 struct code_image {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <type_traits>
 #include <utility>
 
 #include <sycl/atomic_ref.hpp>
@@ -11,19 +12,11 @@
 #include <sycl/detail/kernel_closure.hpp>
 #include <sycl/detail/this_work_item.hpp>
 #include <sycl/detail/work_item.hpp>
+#include <sycl/reducer.hpp>
 
 /// The entry points of kernels in sluice-c++'s device passes. core/kernel/device_grid.cpp lays out the
 /// grids that they expect.
 namespace sycl::detail {
-
-template <int Dimensions>
-id<Dimensions> from_axes(std::size_t (*read)(int axis)) noexcept {
-  id<Dimensions> index;
-  index[Dimensions - 1] = read(0);
-  if constexpr (Dimensions > 1) index[Dimensions - 2] = read(1);
-  if constexpr (Dimensions > 2) index[0] = read(2);
-  return index;
-}
 
 /// Where the calling work-item is in the grid.
 template <int Dimensions>
@@ -35,13 +28,18 @@ struct grid_position {
     local_size[Dimensions / 2] = size[Dimensions / 2];
     local_size[Dimensions - 1] = size[Dimensions - 1];
 #if defined(__NVPTX__)
-    // CUDA allows only 65,535 groups on the other axes, so all lie on the first.
-    auto linear = static_cast<std::uint32_t>(group_id_on(0));
-    for (int d = Dimensions - 1; d > 0; --d) {
-      group[d] = linear % static_cast<std::uint32_t>(groups[d]);
-      linear /= static_cast<std::uint32_t>(groups[d]);
+    // CUDA allows only 65,535 groups on the other axes. Where that is too few, all lie on the first.
+    const auto along_first = static_cast<std::uint32_t>(groups[Dimensions - 1]);
+    if (Dimensions == 1 || __builtin_expect(__nvvm_read_ptx_sreg_nctaid_x() == along_first, 1)) {
+      group = from_axes<Dimensions>(group_id_on);
+    } else {
+      auto linear = static_cast<std::uint32_t>(group_id_on(0));
+      for (int d = Dimensions - 1; d > 0; --d) {
+        group[d] = linear % static_cast<std::uint32_t>(groups[d]);
+        linear /= static_cast<std::uint32_t>(groups[d]);
+      }
+      group[0] = linear;
     }
-    group[0] = linear;
     global = group * size + local;
 #else
     group = from_axes<Dimensions>(group_id_on);
@@ -56,20 +54,25 @@ struct grid_position {
   id<Dimensions> global;
 };
 
+/// Where one reduction's totals lie in the scratch memory.
+struct totals_layout {
+  std::byte* shared;
+  std::byte* of_first_group;
+  std::size_t stride;
+};
+
 /// One work-item's partial results for a reduction.
 template <typename Reduction>
 class device_accumulator {
   using partial = typename Reduction::partial;
 
  public:
-  /// The groups' totals lie at `offset` in records of `stride` bytes.
-  device_accumulator(const Reduction& variable, const device_launch& launch, std::size_t offset,
-                     std::size_t stride)
-      : variable_(variable),
-        totals_(launch.reduction_scratch + device_launch::totals_offset + offset),
-        stride_(stride) {
+  device_accumulator(const Reduction& variable, const totals_layout& layout)
+      : variable_(variable), totals_(layout.of_first_group), stride_(layout.stride) {
     for (std::size_t i = 0; i < Reduction::extent; ++i) new (&sums_.values[i]) partial(variable.how.start());
   }
+
+  void start(const work_item_place&, bool /*is_empty*/) {}
 
   auto reducer() {
     return index_factory::make<typename Reduction::reducer_type>(variable_.how, &sums_.values[0]);
@@ -111,8 +114,72 @@ class device_accumulator {
   uninitialized sums_;
 };
 
+/// The partial results of a large span, which work-items combine into with atomics: those of the group in
+/// local memory if they fit, or else those of the launch. `Index` keeps a kernel's reductions apart.
+template <typename Reduction, std::size_t Index>
+class shared_accumulator {
+  using partial = typename Reduction::partial;
+  static constexpr bool is_local = Reduction::shared_bytes <= 8192;
+
+ public:
+  shared_accumulator(const Reduction& variable, const totals_layout& layout)
+      : variable_(variable), totals_(reinterpret_cast<partial*>(layout.shared)) {}
+
+  void start(const work_item_place& place, bool is_empty) {
+    if (is_empty) set_to_identity(place, totals_);
+    if constexpr (is_local) {
+      set_to_identity(place, sums());
+      work_group_barrier(place, memory_scope::work_group);
+    }
+  }
+
+  auto reducer() {
+    return index_factory::make<typename Reduction::reducer_type>(variable_.how, sums(),
+                                                                 partial_owner::all_work_items);
+  }
+
+  void store_group_total(const work_item_place& place) {
+    if constexpr (is_local) {
+      work_group_barrier(place, memory_scope::work_group);
+      using bits = bits_t<partial>;
+      for (std::size_t i = place.item; i < Reduction::extent; i += place.group_size) {
+        const partial sum = sums()[i];
+        if (sycl::bit_cast<bits>(sum) != sycl::bit_cast<bits>(variable_.how.start()))
+          detail::combine_atomically(&totals_[i].value, *sum, variable_.how.operation);
+      }
+    }
+    work_group_barrier(place, memory_scope::device);
+  }
+
+  void finish(const work_item_place& place, std::size_t groups) {
+    for (std::size_t i = place.item; groups != 0 && i < Reduction::extent; i += place.group_size)
+      variable_.finish(i, totals_[i]);
+  }
+
+ private:
+  partial* sums() const {
+    if constexpr (is_local) {
+      return static_cast<partial*>(static_local_memory<Reduction::shared_bytes, shared_accumulator>());
+    } else {
+      return totals_;
+    }
+  }
+
+  void set_to_identity(const work_item_place& place, partial* values) const {
+    for (std::size_t i = place.item; i < Reduction::extent; i += place.group_size)
+      new (values + i) partial(variable_.how.start());
+  }
+
+  const Reduction& variable_;
+  partial* totals_;
+};
+
+template <typename Reduction, std::size_t Index>
+using accumulator_for = std::conditional_t<Reduction::is_shared, shared_accumulator<Reduction, Index>,
+                                           device_accumulator<Reduction>>;
+
 /// Each group stores its totals, and the one that does so last adds them up in a fixed order: a reduction is
-/// one launch, and gives the same result every time.
+/// one launch, and gives the same result every time unless its totals are shared.
 template <typename... Accumulators>
 void finish_reductions(const work_item_place& place, std::size_t groups, const device_launch& launch,
                        Accumulators&... sums) {
@@ -143,14 +210,17 @@ struct device_body<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
       closure.kernel();
     } else {
       run_with(closure.kernel, launch,
-               device_accumulator<Reductions>(slot_at<Index>(closure), launch, offset_of_total(Index),
-                                              closure_type::reduction_bytes)...);
+               accumulator_for<Reductions, Index>(slot_at<Index>(closure), layout_of(launch, Index))...);
     }
   }
 
  private:
-  static constexpr std::size_t offset_of_total([[maybe_unused]] std::size_t index) {
-    return ((Index < index ? Reductions::total_bytes : 0) + ... + 0);
+  static totals_layout layout_of(const device_launch& launch, [[maybe_unused]] std::size_t index) {
+    std::byte* const shared = launch.reduction_scratch + device_launch::totals_offset;
+    std::byte* const records = shared + closure_type::shared_reduction_bytes;
+    return {shared + ((Index < index ? Reductions::shared_bytes : 0) + ... + 0),
+            records + ((Index < index ? Reductions::total_bytes : 0) + ... + 0),
+            closure_type::reduction_bytes};
   }
 
   template <typename... Accumulators>
@@ -166,6 +236,7 @@ struct device_body<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
       // A fixed number of groups, along one axis, whose work-items take many indices each.
       const work_item_place place{group_id_on(0), local_id_on(0), local_size_on(0), &synchronized};
       const std::size_t count = global.size();
+      (sums.start(place, count == 0), ...);
 #if defined(__NVPTX__)
       const std::size_t step = place.group_size * launch.groups[0];
       const std::size_t begin = place.group * place.group_size;
@@ -201,13 +272,14 @@ struct device_body<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
       const grid_position<dimensions> at(launch);
       const auto g =
           index_factory::make<group<dimensions>>(at.group, at.groups, at.local, at.local_size, &synchronized);
-      // An empty range gets one work-item, which initializes the reduction variables.
+      (sums.start(place_of(g), global.size() == 0), ...);
+      // An empty range gets one group, which initializes the reduction variables.
       if (sizeof...(sums) == 0 || global.size() != 0) {
         call_kernel(kernel, entered(index_factory::make<Position>(g, at.global, offset)), sums.reducer()...);
       }
       if constexpr (sizeof...(sums) != 0) finish_reductions(place_of(g), at.groups.size(), launch, sums...);
     } else {
-      // One work-item runs the whole group, which makes the variables of work-group scope shared.
+      // As if one work-item ran the whole group: see __sluice_for_each_work_item.
       const grid_position<dimensions> at(launch);
       private_arena arena{launch.private_begin, launch.private_end};
       call_kernel(kernel, index_factory::make<Position>(at.group, at.groups, index(),

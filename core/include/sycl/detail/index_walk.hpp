@@ -73,6 +73,16 @@ void walk_indices(const range<Dimensions>& extent, std::size_t begin, std::size_
   }
 }
 
+/// From a builtin that takes the driver's axes, of which 0 varies fastest.
+template <int Dimensions>
+id<Dimensions> from_axes(std::size_t (*read)(int axis)) noexcept {
+  id<Dimensions> index;
+  index[Dimensions - 1] = read(0);
+  if constexpr (Dimensions > 1) index[Dimensions - 2] = read(1);
+  if constexpr (Dimensions > 2) index[0] = read(2);
+  return index;
+}
+
 /// The first `Dimensions` of `values`, as a range or an id.
 template <typename Index>
 constexpr Index index_from(const std::size_t (&values)[3]) noexcept {

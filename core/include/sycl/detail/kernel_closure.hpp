@@ -65,6 +65,7 @@ struct kernel_closure : pack<Reductions...> {
   static constexpr kernel_form form = Form;
   using reduction_indices = std::index_sequence_for<Reductions...>;
   static constexpr std::size_t reduction_bytes = (Reductions::total_bytes + ... + 0);
+  static constexpr std::size_t shared_reduction_bytes = (Reductions::shared_bytes + ... + 0);
 
   Kernel kernel;
 };

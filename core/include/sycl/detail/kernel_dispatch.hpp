@@ -52,7 +52,7 @@ struct kernel_record {
       __builtin_sycl_unique_stable_name(device_symbol<Name, Closure>),
       unit_device_code,
       sizeof(unit_device_code),
-      Closure::reduction_bytes,
+      reduction_sizes{Closure::reduction_bytes, Closure::shared_reduction_bytes},
       unit_host_code};
 #endif
 

@@ -62,13 +62,21 @@ class kernel_registration {
   const kernel_type& kernel_;
 };
 
+/// What a kernel's reductions take of a device's scratch memory.
+struct reduction_sizes {
+  /// The totals of each work-group. Zero without reductions.
+  std::size_t group_bytes;
+  /// Totals that all groups combine into. A launch over an empty range sets them to the identity.
+  std::size_t shared_bytes;
+};
+
 /// Gives a kernel the device code that sluice-c++ made for it.
 class device_kernel_registration {
  public:
   /// `unit` is the code of the kernel's translation unit: see <sycl/detail/device_code.hpp>.
   /// `host_code` is null if it has none for the TBB device.
   device_kernel_registration(const kernel_type& kernel, const char* symbol, const char* unit,
-                             std::size_t unit_bytes, std::size_t reduction_bytes,
+                             std::size_t unit_bytes, reduction_sizes reductions,
                              const host_code_table* host_code) noexcept;
   /// What objects call that were compiled before the TBB device was a target. Their sub-groups are of one.
   device_kernel_registration(const kernel_type& kernel, const char* symbol, const char* unit,
@@ -87,10 +95,11 @@ void register_device_global(const char* symbol, const void* variable, std::size_
 struct device_launch {
   std::size_t global[3];
   std::size_t offset[3];
-  /// The work-group size that the kernel sees, which a hierarchical kernel is not launched with.
+  /// The work-group size that the kernel sees, which a hierarchical kernel may not be launched with.
   std::size_t local[3];
   std::size_t groups[3];
-  /// A counter that is zero between launches; from `totals_offset`, the totals of each group.
+  /// A counter that is zero between launches; from `totals_offset`, the shared totals and those of each
+  /// group.
   std::byte* reduction_scratch;
   /// The part of local memory that private_memory objects are taken from.
   std::size_t private_begin;

@@ -16,8 +16,12 @@ struct reduction_variable {
   using partial = typename combiner_type::partial;
   using reducer_type = reducer<T, Operation, Dimensions, HasIdentity>;
   static constexpr std::size_t extent = Extent;
-  /// What a work-group's totals take in a device's scratch memory, padded for those that follow.
-  static constexpr std::size_t total_bytes = (Extent * sizeof(partial) + 15) / 16 * 16;
+  static constexpr std::size_t padded_bytes = (Extent * sizeof(partial) + 15) / 16 * 16;
+  /// Off the TBB device, the work-items share a large span's partial results, and do not each have their own.
+  static constexpr bool is_shared = Extent > 16 && HasIdentity&& fits_an_atomic<T>;
+  /// As in reduction_sizes.
+  static constexpr std::size_t total_bytes = is_shared ? 16 : padded_bytes;
+  static constexpr std::size_t shared_bytes = is_shared ? padded_bytes : 0;
 
   Target target;
   combiner_type how;

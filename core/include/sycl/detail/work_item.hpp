@@ -27,6 +27,15 @@ __attribute__((convergent)) void __spirv_ControlBarrier(int execution, int memor
 __attribute__((convergent)) unsigned __spirv_SubgroupShuffleINTEL(unsigned value, unsigned lane);
 /// sluice-c++ replaces each call by the kernel's argument in local memory.
 extern "C" __attribute__((const)) __attribute__((opencl_local)) char* __sluice_local_memory();
+/// sluice-c++ builds a kernel that calls this twice: for drivers with quick sub-groups, and for the others.
+extern "C" __attribute__((const)) bool __sluice_prefers_sub_groups();
+#endif
+#if defined(__SLUICE_OFFLOAD__)
+/// Every work-item that runs a hierarchical kernel's group calls `body(context)`. sluice-c++ has the code
+/// around the call take effect once, by means of the other two functions.
+extern "C" [[clang::nomerge]] void __sluice_for_each_work_item(void (*body)(const void*), const void* context,
+                                                               void (*barrier)(), bool (*is_leader)());
+extern "C" void __sluice_uses_private_memory();
 #endif
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -142,16 +151,16 @@ inline sub_group_place this_sub_group(const work_item_place& place) noexcept {
   return {item / warp, (items + warp - 1) / warp, item % warp, from_here < warp ? from_here : warp, warp};
 }
 
-inline std::uint32_t lane_mask(const sub_group_place& place) noexcept { return ~0U >> (32 - place.size); }
+/// Lanes that a short warp lacks count as having ended. A mask that is no constant makes each shuffle a loop.
+inline constexpr std::uint32_t whole_warp = ~0U;
 
-inline void sub_group_barrier(const sub_group_place& place, memory_scope scope) noexcept {
+inline void sub_group_barrier(const sub_group_place&, memory_scope scope) noexcept {
   if (scope > memory_scope::work_group) atomic_fence(memory_order::acq_rel, scope);
-  __nvvm_bar_warp_sync(lane_mask(place));
+  __nvvm_bar_warp_sync(whole_warp);
 }
 
-inline std::uint32_t shuffle_word(const sub_group_place& place, std::uint32_t word,
-                                  std::uint32_t lane) noexcept {
-  return __nvvm_shfl_sync_idx_i32(lane_mask(place), word, lane, 31);
+inline std::uint32_t shuffle_word(const sub_group_place&, std::uint32_t word, std::uint32_t lane) noexcept {
+  return __nvvm_shfl_sync_idx_i32(whole_warp, word, lane, 31);
 }
 
 #else
@@ -192,8 +201,8 @@ inline std::uint32_t shuffle_word(const sub_group_place&, std::uint32_t word, st
 #endif
 
 #if defined(__SLUICE_OFFLOAD__)
-/// Uninitialized local memory, shared by every use of the same `Bytes` in a kernel.
-template <std::size_t Bytes>
+/// Uninitialized local memory, shared by every use of the same `Bytes` and `Owner` in a kernel.
+template <std::size_t Bytes, typename Owner = void>
 void* static_local_memory() noexcept {
   [[clang::loader_uninitialized]] static __attribute__((opencl_local, aligned(128))) char bytes[Bytes];
 #if defined(__NVPTX__)
@@ -203,6 +212,19 @@ void* static_local_memory() noexcept {
   // not replace the variable by the kernel's own.
   return (void*)(bytes + (local_size_on(0) == 0));
 #endif
+}
+
+inline void barrier_for_all() noexcept {
+  bool synchronized = false;
+  work_group_barrier({0, 0, 0, &synchronized}, memory_scope::work_group);
+}
+
+inline bool is_first_work_item() noexcept { return (local_id_on(0) | local_id_on(1) | local_id_on(2)) == 0; }
+
+template <typename Body>
+void on_each_work_item(const Body& body) {
+  __sluice_for_each_work_item([](const void* erased) { (*static_cast<const Body*>(erased))(); }, &body,
+                              barrier_for_all, is_first_work_item);
 }
 #endif
 

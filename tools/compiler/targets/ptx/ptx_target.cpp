@@ -5,14 +5,16 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "tools/compiler/passes/constants.hpp"
+#include "tools/compiler/passes/conventions.hpp"
 #include "tools/compiler/passes/emission.hpp"
 #include "tools/compiler/passes/ir.hpp"
 #include "tools/compiler/passes/kernel_analysis.hpp"
 #include "tools/compiler/passes/operations.hpp"
 #include "tools/compiler/targets/offload_target.hpp"
+#include "tools/compiler/targets/ptx/fast_math.hpp"
+#include "tools/compiler/targets/ptx/read_only_loads.hpp"
 
 namespace sluice::compiler {
 namespace {
@@ -30,21 +32,39 @@ void allow_large_arguments(std::string& ptx) {
 }
 
 /// For if_architecture_is: 700 for sm_70, and 901 for sm_90a.
-std::string architecture_macro(const std::string& architecture) {
-  const long capability = std::strtol(architecture.substr(architecture.find('_') + 1).c_str(), nullptr, 10);
-  return "-D__SLUICE_SM__=" + std::to_string(capability * 10 + (architecture.ends_with('a') ? 1 : 0));
+std::string architecture_macro(const Architecture& architecture) {
+  return "-D__SLUICE_SM__=" +
+         std::to_string(architecture.capability * 10 + (architecture.suffix == "a" ? 1 : 0));
+}
+
+bool wants_fast_math(const Options& options) {
+  return matches(options.last("-ffast-math -fno-fast-math -Ofast -ffp-model=*"),
+                 "-ffast-math -Ofast -ffp-model=fast -ffp-model=aggressive");
+}
+
+bool wants_lines(const Options& options) {
+  const std::string level = options.last("-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf* -gline-* -gmlt");
+  return !level.empty() && !level.ends_with('0');
+}
+
+Arguments back_end_options(const Options& options) {
+  if (!wants_fast_math(options)) return {"-nvvm-reflect-add=__CUDA_PREC_SQRT=1"};
+  return {"-nvvm-reflect-add=__CUDA_FTZ=1", "-nvptx-prec-divf32=0", "-nvptx-prec-sqrtf32=0"};
 }
 
 class PtxTarget final : public OffloadTarget {
  public:
-  PtxTarget(const Compilation& compilation, const std::string& architecture, fs::path libdevice)
+  PtxTarget(const Compilation& compilation, const Architecture& oldest, Architectures named,
+            fs::path libdevice)
       : OffloadTarget(compilation, {.triple = "nvptx64-nvidia-cuda",
-                                    .clang_options = {"-ffp-contract=fast", architecture_macro(architecture)},
+                                    .clang_options = {"-ffp-contract=fast", architecture_macro(oldest)},
                                     .machine_triple = "nvptx64-nvidia-cuda",
-                                    .processor = architecture,
-                                    .llvm_options = {"-nvvm-reflect-add=__CUDA_PREC_SQRT=1"},
+                                    .processor = oldest.name(),
+                                    .llvm_options = back_end_options(compilation.options),
                                     .pipeline = "default<O3>",
-                                    .calling_convention = llvm::CallingConv::C}),
+                                    .calling_convention = llvm::CallingConv::C,
+                                    .keeps_lines = wants_lines(compilation.options)}),
+        named_(std::move(named)),
         libdevice_(std::move(libdevice)) {}
 
   TargetId id() const override { return TargetId::ptx; }
@@ -59,14 +79,21 @@ class PtxTarget final : public OffloadTarget {
     LLVMInitializeNVPTXAsmPrinter();
   }
 
+  void prepare(llvm::Module& module) const override {
+    for (llvm::Function* kernel : kernels_of(module))
+      add_convention(*kernel, sycl::detail::groups_on_all_axes);
+  }
+
   bool is_in_vendor_library(std::string_view symbol) const override { return symbol.starts_with("__nv_"); }
 
   bool link_vendor_library(llvm::Module& module) const override {
     const bool is_called = llvm::any_of(module, [&](const llvm::Function& function) {
       return function.isDeclaration() && !function.use_empty() && is_in_vendor_library(function.getName());
     });
-    if (is_called) link_needed(module, read_file(libdevice_));
-    return is_called;
+    if (!is_called) return false;
+    if (wants_fast_math(compilation().options)) call_approximate_functions(module);
+    link_needed(module, read_file(libdevice_));
+    return true;
   }
 
   void apply_attributes(llvm::Function& kernel, const sycl::detail::kernel_attributes& attributes,
@@ -95,12 +122,45 @@ class PtxTarget final : public OffloadTarget {
     }
     for (llvm::Function* kernel : kernels_of(module)) expand_wide_conversions(*kernel);
     flatten_constants(module);
+    if (wants_fast_math(compilation().options)) flush_subnormals(module);
+    for (llvm::Function* kernel : kernels_of(module)) mark_read_only_loads(*kernel);
     machine.setOptLevel(llvm::CodeGenOptLevel::Aggressive);
     std::string ptx = emit_code(module, machine, llvm::CodeGenFileType::AssemblyFile);
     if (bytes > ordinary_argument_bytes) allow_large_arguments(ptx);
     return ptx;
   }
 
+  Images machine_code_of(const sycl::detail::code_image& image) const override {
+    if (named_.empty()) return {};
+    TemporaryFolder& temporary = compilation().temporary;
+    const fs::path source = temporary.file(".ptx");
+    write_file(source, image.content);
+    Arguments command{libdevice_.parent_path().parent_path().parent_path() / "bin/ptxas", source};
+    if (!fs::exists(command[0])) command[0] = find_program("ptxas").value_or(command[0]);
+    if (image.content.find("\n\t.loc\t") != std::string::npos) command.emplace_back("--generate-line-info");
+    for (const Arguments& option : compilation().options.only("-Xcuda-ptxas").each)
+      command.push_back(option.back());
+
+    Images images;
+    for (const Architecture& architecture : named_) {
+      const fs::path cubin = temporary.file(".cubin");
+      const fs::path log = temporary.file(".log");
+      const bool succeeded = run(command + Arguments{"-arch=" + architecture.name(), "-o", cubin}, log);
+      const std::string said = fs::exists(log) ? read_file(log) : "";
+      if (succeeded) {
+        fmt::print(stderr, "{}", said);
+        images.push_back({id(), sycl::detail::image_stage::machine_code, architecture.capability,
+                          image.kernels, read_file(cubin)});
+      } else {
+        fmt::print(stderr,
+                   "sluice-c++: warning: no machine code for {}, so its driver will compile PTX: {}\n",
+                   architecture.name(), said.substr(0, said.find('\n')));
+      }
+    }
+    return images;
+  }
+
+  Architectures named_;
   fs::path libdevice_;
 };
 
@@ -124,7 +184,7 @@ std::optional<fs::path> find_libdevice(const std::optional<std::string>& toolkit
   return std::nullopt;
 }
 
-std::unique_ptr<Target> make_ptx_target(const Compilation& compilation, const std::string& architecture,
+std::unique_ptr<Target> make_ptx_target(const Compilation& compilation, Architectures architectures,
                                         const std::optional<std::string>& toolkit) {
   const auto libdevice = find_libdevice(toolkit);
   if (!libdevice) {
@@ -133,8 +193,10 @@ std::unique_ptr<Target> make_ptx_target(const Compilation& compilation, const st
         "toolkit with --cuda-path= or CUDA_PATH");
   }
   // Builds for other implementations often name an older GPU as their baseline.
-  const bool is_too_old = std::strtol(architecture.c_str() + 3, nullptr, 10) < 70;
-  return std::make_unique<PtxTarget>(compilation, is_too_old ? "sm_70" : architecture, *libdevice);
+  const Architecture baseline("sm_70");
+  const Architecture oldest = architectures.empty() ? baseline : std::max(*architectures.begin(), baseline);
+  architectures.erase(architectures.begin(), architectures.lower_bound(baseline));
+  return std::make_unique<PtxTarget>(compilation, oldest, std::move(architectures), *libdevice);
 }
 
 }  // namespace sluice::compiler

@@ -5,12 +5,14 @@
 #include <map>
 
 #include "tools/compiler/passes/constants.hpp"
+#include "tools/compiler/passes/conventions.hpp"
 #include "tools/compiler/passes/operations.hpp"
 #include "tools/compiler/targets/spirv/atomics.hpp"
 #include "tools/compiler/targets/spirv/block_moves.hpp"
 #include "tools/compiler/targets/spirv/composites.hpp"
 #include "tools/compiler/targets/spirv/integer_widths.hpp"
 #include "tools/compiler/targets/spirv/printing.hpp"
+#include "tools/compiler/targets/spirv/tuning.hpp"
 
 namespace sluice::compiler {
 namespace {
@@ -28,11 +30,9 @@ bool only_informs_the_optimizer(llvm::StringRef intrinsic) {
 /// PoCL gives each work-item its own copy of a private array only if the array itself, not just a pointer
 /// into it, is used beyond a barrier. With fewer than two stores to it, PoCL tries to recompute it instead.
 void touch_private_arrays_at_the_end(llvm::Function& kernel) {
+  if (!has_arrays_and_barriers(kernel) || (conventions_of(kernel) & sycl::detail::tuned_for_speed) != 0)
+    return;
   const auto instructions = instructions_of(kernel);
-  const bool has_barrier = std::ranges::any_of(instructions, [](const llvm::Instruction* instruction) {
-    return callee_name(*instruction).contains("__spirv_ControlBarrier");
-  });
-  if (!has_barrier) return;
   for (llvm::Instruction* end : instructions) {
     if (!llvm::isa<llvm::ReturnInst>(end)) continue;
     llvm::IRBuilder<> builder(end);

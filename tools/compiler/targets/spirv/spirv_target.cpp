@@ -9,6 +9,7 @@
 #include "tools/compiler/targets/spirv/barrier_joins.hpp"
 #include "tools/compiler/targets/spirv/binary.hpp"
 #include "tools/compiler/targets/spirv/lowering.hpp"
+#include "tools/compiler/targets/spirv/tuning.hpp"
 
 namespace sluice::compiler {
 namespace {
@@ -53,6 +54,10 @@ class SpirvTarget final : public OffloadTarget {
 
   /// A driver refuses a whole module for one feature or size of sub-group that it lacks.
   Needs needs_of_image(const Needs& kernel) const override { return kernel; }
+
+  std::unique_ptr<llvm::Module> split_off_tuned(llvm::Module& module) const override {
+    return split_off_tuned_spirv(module);
+  }
 
   std::string translate(llvm::Module& module, llvm::TargetMachine& machine) const override {
     lower_for_spirv(module, &machine);
