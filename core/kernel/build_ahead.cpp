@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <new>
 #include <set>
 #include <system_error>
 #include <thread>
@@ -42,7 +43,8 @@ struct Builders {
     are_gone = true;
     if (getpid() != process) {
       // The child of a fork has none of the threads.
-      static const auto* const abandoned [[maybe_unused]] = new std::vector(std::move(threads));
+      static const auto* const abandoned [[maybe_unused]] =
+          new (std::nothrow) std::vector(std::move(threads));
     }
     for (std::jthread& thread : threads) thread.request_stop();
   }
@@ -65,7 +67,8 @@ void build_ahead(const std::shared_ptr<DevicePrograms>& programs, const sycl::de
   backlog->owner = programs;
   std::size_t bytes = 0;
   for (DeviceProgram* program : programs->all_for(device)) {
-    if ((bytes += program->image.content.size()) <= most_bytes_ahead) backlog->programs.push_back(program);
+    bytes += program->image.content.size();
+    if (bytes <= most_bytes_ahead) backlog->programs.push_back(program);
   }
   const std::size_t cores = std::clamp(std::thread::hardware_concurrency() / 2, 1U, most_builders);
   try {
