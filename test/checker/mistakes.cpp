@@ -500,7 +500,7 @@ void an_unchecked_library_writes(queue& q, bool) {
   {
     const host_accessor text(b, write_only, no_init);
     for (int value = 1; value != 256; ++value)
-      std::snprintf(reinterpret_cast<char*>(&text[value * 8]), 8, "%c%c%c%c%c%c%c", value, value, value, value, value, value, value);
+      std::snprintf(reinterpret_cast<char*>(&text[std::size_t{8} * value]), 8, "%c%c%c%c%c%c%c", value, value, value, value, value, value, value);
   }
   q.submit([&](handler& h) {
     const accessor text(b, h);
