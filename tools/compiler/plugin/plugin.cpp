@@ -10,6 +10,7 @@
 
 #include "tools/compiler/plugin/captures.hpp"
 #include "tools/compiler/plugin/identity.hpp"
+#include "tools/compiler/plugin/lazy_templates.hpp"
 #include "tools/compiler/plugin/namespace_alias.hpp"
 #include "tools/compiler/plugin/variables.hpp"
 
@@ -146,6 +147,7 @@ class KernelAction final : public clang::PluginASTAction {
                                                         llvm::StringRef) override {
     // Otherwise -fshow-overloads=best lists 32 candidates for the first error, and four only from then on.
     compiler.getDiagnostics().overloadCandidatesShown(32);
+    parse_library_templates_lazily(compiler);
     accept_sycl_alias(compiler.getPreprocessor());
     register_device_globals(compiler.getCodeGenOpts());
     return std::make_unique<KernelConsumer>(compiler.getDiagnostics(), arguments_);
