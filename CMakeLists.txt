@@ -21,6 +21,8 @@ set_target_properties(sluice PROPERTIES
   UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_compile_features(sluice PUBLIC cxx_std_17)
 target_compile_options(sluice PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
+# ThreadSanitizer tells the library's own locking by the return address, which a tail call would lose.
+target_compile_options(sluice PRIVATE -fno-optimize-sibling-calls)
 # nodelete: the runtime's threads outlive a dlclose of the library that brought it in.
 target_link_options(sluice PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 target_link_libraries(sluice PUBLIC Threads::Threads
