@@ -22,7 +22,8 @@ install_and_move() {
 
 # The application must compute its sum, and find its plugins: as many devices as the build tree has.
 check() {
-  "$1" | tee output
+  # The selector shows even the devices that run none of the application's kernels.
+  ONEAPI_DEVICE_SELECTOR='*:*' "$1" | tee output
   [[ $(head -n 1 output) == "sum 285" ]]
   [[ $(tail -n +2 output | wc -l) == $("$build/bin/sluice-ls" | grep -c '^\[') ]]
 }
