@@ -4,6 +4,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Support/Regex.h>
 
 #include <sycl/detail/device_code.hpp>
 
@@ -169,7 +170,11 @@ std::string kernel_name(std::string_view symbol) {
   // The symbol is that of kernel_symbol<Name, hash>.
   const std::string type = demangle(symbol);
   const std::size_t begin = type.find('<') + 1;
-  return type.substr(begin, type.rfind(", ") - begin);
+  std::string name = type.substr(begin, type.rfind(", ") - begin);
+  // The lambdas round a kernel, such as its command group, tell a reader nothing.
+  const llvm::Regex enclosing_lambda(R"(\{lambda\([^{}]*\)#[0-9]+\}::operator\(\)\([^{}]*\)( const)?::)");
+  while (enclosing_lambda.match(name)) name = enclosing_lambda.sub("", name);
+  return name;
 }
 
 }  // namespace sluice::compiler
