@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Sluice VERSION 0.1.0 LANGUAGES C CXX
+project(Sluice VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "A SYCL 2020 runtime scheduled on the oneTBB flow graph")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
@@ -25,6 +25,9 @@ target_compile_options(sluice PRIVATE -fno-semantic-interposition -ftls-model=in
 target_compile_options(sluice PRIVATE -fno-optimize-sibling-calls)
 # nodelete: the runtime's threads outlive a dlclose of the library that brought it in.
 target_link_options(sluice PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+set(SLUICE_HIDE_THE_REST "local: *;")
+configure_file(cmake/exports.map.in exports.map @ONLY)
+sluice_export_only(sluice ${PROJECT_BINARY_DIR}/exports.map)
 target_link_libraries(sluice PUBLIC Threads::Threads
   PRIVATE TBB::tbb spdlog::spdlog_header_only Boost::headers ${CMAKE_DL_LIBS})
 # On x86-64 the runtime switches fibers itself.
@@ -36,6 +39,7 @@ endif()
 target_compile_options(sluice PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread -Wno-array-bounds>)
 # An arena's core type and threads per core are a preview in older releases of TBB, whose library has them.
 target_compile_definitions(sluice PRIVATE TBB_PREVIEW_TASK_ARENA_CONSTRAINTS_EXTENSION=1)
+target_compile_definitions(sluice PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")
 
 # What a program of this build links, so that building it builds the plugins too.
 add_library(sluice-with-plugins INTERFACE)

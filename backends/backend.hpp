@@ -306,3 +306,5 @@ class Plugin {
 
 /// What a device plugin exports. Called once; throws backend::Error, saying why, if it finds no device.
 extern "C" sluice::backend::Plugin* sluice_open_plugin();
+/// The version of Sluice that it was built with. The classes above may change between any two.
+extern "C" const char sluice_plugin_version[];

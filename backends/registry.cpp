@@ -10,6 +10,13 @@
 namespace sluice::backend {
 namespace {
 
+Availability refuse_other_version(const std::filesystem::path& file) {
+  std::string why = fmt::format("{} belongs to another version of Sluice than {}; install them together",
+                                file.string(), SLUICE_VERSION);
+  log::warning("{}", why);
+  return {nullptr, std::move(why)};
+}
+
 Availability open_plugin(Kind kind) {
   if (kind == Kind::tbb) return {&tbb_plugin(), {}};
 
@@ -20,7 +27,16 @@ Availability open_plugin(Kind kind) {
   const SignalGuard keeps_handlers;
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   void* entry = library ? dlsym(library, "sluice_open_plugin") : nullptr;
-  if (!entry) return {nullptr, fmt::format("its plugin does not load: {}", dlerror())};
+  if (!entry) {
+    const std::string why = dlerror();
+    // The loader itself refuses a plugin that asks for what another version exports to its plugins.
+    if (why.find("SLUICE_PRIVATE_") != std::string::npos ||
+        why.find("undefined symbol: _ZN6sluice") != std::string::npos)
+      return refuse_other_version(file);
+    return {nullptr, fmt::format("its plugin does not load: {}", why)};
+  }
+  const auto* version = static_cast<const char*>(dlsym(library, "sluice_plugin_version"));
+  if (!version || std::string_view(version) != SLUICE_VERSION) return refuse_other_version(file);
   try {
     return {reinterpret_cast<decltype(&sluice_open_plugin)>(entry)(), {}};
   } catch (const Error& error) {

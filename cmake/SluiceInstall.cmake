@@ -10,7 +10,7 @@ install(EXPORT Sluice NAMESPACE Sluice:: FILE SluiceExports.cmake DESTINATION ${
 
 configure_package_config_file(cmake/SluiceConfig.cmake.in ${generated}/SluiceConfig.cmake
   INSTALL_DESTINATION ${package_destination})
-write_basic_package_version_file(${generated}/SluiceConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(${generated}/SluiceConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${generated}/SluiceConfig.cmake ${generated}/SluiceConfigVersion.cmake cmake/SluiceAddSycl.cmake
   DESTINATION ${package_destination})
 
@@ -30,7 +30,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, libtbb-dev")
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-22, pocl-opencl-icd")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-22, g++, libtbb-dev")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd")
   include(CPack)
 endif()

@@ -20,6 +20,12 @@ function(sluice_private_target target)
   set_target_properties(${target} PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
+# Hides every symbol of a shared library that the linker's version script does not name.
+function(sluice_export_only target script)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script})
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
+endfunction()
+
 # Adds every .cpp file of the given folders to the runtime. A folder compiles as one unit, which is several times
 # quicker and lets its files inline each other: names must be unique in a folder, in unnamed namespaces too.
 function(sluice_runtime_sources)
@@ -43,6 +49,8 @@ function(sluice_add_plugin name)
   add_library(sluice-${name} MODULE ${ARGN})
   sluice_private_target(sluice-${name})
   target_link_libraries(sluice-${name} PRIVATE sluice)
+  target_compile_definitions(sluice-${name} PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")
+  sluice_export_only(sluice-${name} ${PROJECT_SOURCE_DIR}/cmake/plugin.map)
   add_dependencies(sluice-with-plugins sluice-${name})
   set_target_properties(sluice-${name} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sluice INSTALL_RPATH "$ORIGIN/..")

@@ -1,8 +1,5 @@
 #include "support/log.hpp"
 
-// A copy of our own. The application may have another release, whose symbols have the same names and whose
-// classes are laid out otherwise.
-#define spdlog sluice_spdlog  // NOLINT(readability-identifier-naming)
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 

@@ -60,6 +60,8 @@ class CudaPlugin final : public Plugin {
 }  // namespace
 }  // namespace sluice::backend::cuda
 
+const char sluice_plugin_version[] = SLUICE_VERSION;
+
 sluice::backend::Plugin* sluice_open_plugin() {
   sluice::backend::cuda::load_driver();
   return new sluice::backend::cuda::CudaPlugin;

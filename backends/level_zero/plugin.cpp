@@ -113,4 +113,6 @@ class ZePlugin final : public Plugin {
 }  // namespace
 }  // namespace sluice::backend::level_zero
 
+const char sluice_plugin_version[] = SLUICE_VERSION;
+
 sluice::backend::Plugin* sluice_open_plugin() { return new sluice::backend::level_zero::ZePlugin; }

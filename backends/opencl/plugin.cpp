@@ -97,4 +97,6 @@ class ClPlugin final : public Plugin {
 }  // namespace
 }  // namespace sluice::backend::opencl
 
+const char sluice_plugin_version[] = SLUICE_VERSION;
+
 sluice::backend::Plugin* sluice_open_plugin() { return new sluice::backend::opencl::ClPlugin; }

@@ -8,6 +8,7 @@ target_link_libraries(sluice-checker PRIVATE sluice TBB::tbb Boost::headers ${CM
 target_compile_options(sluice-checker PRIVATE -O2 -fno-semantic-interposition -ftls-model=initial-exec
   $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread -Wno-array-bounds>)
 target_link_options(sluice-checker PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+sluice_export_only(sluice-checker ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(sluice-checker PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 INSTALL_RPATH "$ORIGIN")
 install(TARGETS sluice-checker DESTINATION lib)

@@ -8,9 +8,8 @@
 #include "core/checker/lines.hpp"
 #include "core/checker/memory_map.hpp"
 #include "core/checker/pacer.hpp"
+#include "core/checker/runtime.hpp"
 #include "core/checker/thread.hpp"
-#include "graph/diagnosis.hpp"
-#include "graph/worklist.hpp"
 #include "support/per_process.hpp"
 
 namespace sluice::check {
@@ -37,12 +36,6 @@ Region::Kind kind_of(backend::UsmKind kind) {
   return kind == backend::UsmKind::shared ? Region::Kind::shared_usm : Region::Kind::host_usm;
 }
 
-std::string label_in_reports(graph::Description description) {
-  // clang's name for an unnamed kernel only repeats its place.
-  if (description.name.starts_with("(lambda at ")) description.name.clear();
-  return graph::label_of(description);
-}
-
 class SyclChecker final : public Checker {
  public:
   Turn take_turn() override { return Turn(per_process<std::recursive_mutex>()); }
@@ -50,9 +43,9 @@ class SyclChecker final : public Checker {
   void submitted(Command& command, const Order& order) override {
     const auto strand = std::make_shared<Strand>();
     strand->name = std::make_shared<CommandName>(
-        CommandName{label_in_reports(command.describe()), {}, command.kind(), line_at(command.where())});
+        CommandName{runtime->label_of(command), {}, command.kind(), line_at(command.where())});
     strand->is_stalled = command.route() == graph::Route::held;
-    command.set_notes(strand);
+    runtime->attach(command, strand);
 
     const Lock lock;
     Thread& thread = Thread::current();
@@ -81,10 +74,10 @@ class SyclChecker final : public Checker {
 
   void destroy(Command& command, graph::Work& work) override {
     const StrandRef strand = strand_of(command);
-    if (!strand) return graph::Worklist::destroy(work, command);
+    if (!strand) return runtime->destroy(work, command);
     begin(command, *strand);
     const Thread::Role role(Thread::current(), *strand);
-    graph::Worklist::destroy(work, command);
+    runtime->destroy(work, command);
   }
 
   void ended(Command& command) override {
@@ -239,7 +232,7 @@ class SyclChecker final : public Checker {
       if (claim.mode != graph::AccessMode::discard || std::ranges::any_of(command.claims, keeps)) continue;
       const std::shared_ptr<Region>& region = buffers_[claim.memory].region;
       if (!region) continue;
-      for (const Range offsets : memory::RangeSet(claim.box)) region->discard(offsets);
+      for (const Range offsets : runtime->ranges_of(claim.box)) region->discard(offsets);
     }
   }
 
@@ -247,9 +240,9 @@ class SyclChecker final : public Checker {
   std::unordered_map<graph::MemoryId, Buffer> buffers_;
 };
 
-[[gnu::constructor]] void install_checker() {
+[[gnu::constructor]] void install() {
   Lock::hold_across_fork();
-  set_checker(*new SyclChecker);
+  runtime = &install_checker(*new SyclChecker);
 }
 
 }  // namespace

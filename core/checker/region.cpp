@@ -6,6 +6,7 @@
 
 #include "core/checker/lock.hpp"
 #include "core/checker/reports.hpp"
+#include "core/checker/runtime.hpp"
 
 namespace sluice::check {
 namespace {
@@ -28,7 +29,7 @@ Region::Region(const Region& live, Mark free)
 std::string Region::label() const {
   const Lock lock;
   if (kind == Kind::buffer)
-    return fmt::format("{}, of {} bytes", record ? record->label() : "a buffer", range.size());
+    return fmt::format("{}, of {} bytes", record ? runtime->label_of(*record) : "a buffer", range.size());
   if (kind == Kind::local)
     return fmt::format("local memory of {} bytes, declared at {}", range.size(), text_of(made));
   const char* const where = kind == Kind::device_usm   ? "device"

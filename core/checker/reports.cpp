@@ -8,6 +8,7 @@
 #include "core/checker/lines.hpp"
 #include "core/checker/lock.hpp"
 #include "core/checker/region.hpp"
+#include "core/checker/runtime.hpp"
 #include "core/checker/verdict.hpp"
 
 namespace sluice::check {
@@ -99,7 +100,7 @@ void report_race(Party earlier, Party later, Rivals rivals, const Region* region
   const CommandName* const second = command_of(later.mark);
   print_pair("data race on " + place_in(region, address), earlier, later,
              cure_for(rivals, first, second, region));
-  if (graph::Observer* observer = graph::observer(); observer && first && second && first != second)
+  if (graph::Observer* observer = runtime->observer(); observer && first && second && first != second)
     observer->race_found(first->id, second->id);
   stop_if_asked();
 }

@@ -1,6 +1,9 @@
 #include "core/kernel/registry.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <mutex>
 
 #include "core/device/device_impl.hpp"
@@ -67,7 +70,20 @@ bool lacks_required_sub_groups(const sycl::detail::device_impl& device) {
 
 namespace sycl::detail {
 
-kernel_registration::kernel_registration(const kernel_type& kernel) noexcept : kernel_(kernel) {
+kernel_registration::kernel_registration(const kernel_type& kernel) noexcept
+    : kernel_registration(kernel, 1) {}
+
+kernel_registration::kernel_registration(const kernel_type& kernel, unsigned structures_version) noexcept
+    : kernel_(kernel) {
+  // No code of the application is running that could catch an exception. The status is the loader's own.
+  if (structures_version > shared_structures_version) {
+    fmt::print(
+        stderr,
+        "Sluice {} is older than the headers that this program was compiled with: they share structures "
+        "of version {}, and it reads up to version {}. Install the newer Sluice.\n",
+        SLUICE_VERSION, structures_version, shared_structures_version);
+    std::_Exit(127);
+  }
   const std::scoped_lock lock(sluice::registry().mutex);
   sluice::registry().kernels.push_back(&kernel);
 }

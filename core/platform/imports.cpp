@@ -41,8 +41,8 @@ bool program_has_other_use_for(sluice::backend::Kind kind) {
   const auto has_use = [](dl_phdr_info* object, std::size_t, void* asked) -> int {
     const std::string_view strings = dynamic_strings_of(*object);
     const auto names = [&](std::string_view name) { return strings.find(name) != std::string_view::npos; };
-    // The runtime and its plugins have the same names, as their own.
-    if (!names("libsluice.so") || names("program_has_other_use_for") || names("sluice_open_plugin")) return 0;
+    // The runtime and its plugins have the same names, as their own. No other object has the private version.
+    if (!names("libsluice.so") || names("SLUICE_PRIVATE_")) return 0;
     return names("make_source_bundle") || std::ranges::any_of(native_libraries, [&](const auto& library) {
              return library.first == *static_cast<sluice::backend::Kind*>(asked) && names(library.second);
            });

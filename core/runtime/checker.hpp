@@ -4,9 +4,11 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <string>
 
 #include "backends/tbb/host_launch.hpp"
 #include "graph/checker.hpp"
+#include "graph/observer.hpp"
 #include "memory/record.hpp"
 
 namespace sluice {
@@ -14,6 +16,21 @@ namespace sluice {
 /// What the SYCL classes tell the checker, which is the library in core/checker.
 class Checker : public graph::Checker {
  public:
+  /// What the checker needs of the graph and the memory records, whose symbols the runtime does not export.
+  class Runtime {
+   public:
+    virtual std::string label_of(graph::Command& command) const = 0;
+    virtual std::string label_of(const memory::Record& record) const = 0;
+    virtual memory::RangeSet ranges_of(const memory::Box& box) const = 0;
+    virtual void attach(graph::Command& command, std::shared_ptr<Notes> notes) const = 0;
+    /// Worklist::destroy.
+    virtual void destroy(graph::Work& work, graph::Command& command) const = 0;
+    virtual graph::Observer* observer() const = 0;
+
+   protected:
+    ~Runtime() = default;
+  };
+
   /// Every command follows the latest of its queue that `leads`.
   enum class QueueOrder {
     /// In an out-of-order queue; and a step of a replay, which does not lead the replay's other steps.
@@ -73,7 +90,7 @@ class Checker : public graph::Checker {
 };
 
 inline Checker* checker() { return static_cast<Checker*>(graph::checker()); }
-inline void set_checker(Checker& checker) { graph::detail::installed_checker = &checker; }
+const Checker::Runtime& install_checker(Checker& checker);
 
 /// Tells the checker, if there is one, of a command that is about to get its edges.
 inline Checker::Turn check_submission(graph::Command& command, const Checker::Order& order) {

@@ -30,7 +30,7 @@ void Subscribers::add(Subscribe& subscribe, const std::string& name) {
                                .name = stream_names.at(index),
                                .major_version = SLUICE_RUNTIME_MAJOR,
                                .minor_version = SLUICE_RUNTIME_MINOR,
-                               .version = SLUICE_RUNTIME_VERSION,
+                               .version = SLUICE_VERSION,
                                .rank = mpi_rank().value_or(-1)};
     sluice_subscription subscription{};
     if (const auto version = subscribe(&stream, &subscription); version != SLUICE_SUBSCRIBER_VERSION) {

@@ -1,6 +1,6 @@
 # The contract suite: one program, run once for each backend. Its suites are Contract (every backend),
 # DeviceContract (all but tbb) and SourceContract (those that compile source text).
-sluice_add_test_program(backend-contract contract.cpp memory_test.cpp stream_test.cpp kernel_test.cpp
+sluice_add_test_program(backend-contract INTERNALS contract.cpp memory_test.cpp stream_test.cpp kernel_test.cpp
   cuda_test.cpp ${PROJECT_SOURCE_DIR}/backends/cuda/ptx.cpp)
 foreach(backend opencl level_zero cuda)
   if(TARGET sluice-${backend})
@@ -49,7 +49,7 @@ if(SLUICE_SPIRV_OPENCL_ENVIRONMENT)
   add_opencl_contract(contract_with_spirv_as_a_discrete_device ${SLUICE_SPIRV_OPENCL_ENVIRONMENT}
     SLUICE_OPENCL_DISCRETE=1)
 
-  sluice_add_test_program(opencl-tests opencl_test.cpp)
+  sluice_add_test_program(opencl-tests INTERNALS opencl_test.cpp)
   target_link_libraries(opencl-tests PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
   target_link_options(opencl-tests PRIVATE LINKER:--export-dynamic-symbol=cl*)
   add_dependencies(opencl-tests sluice-opencl)

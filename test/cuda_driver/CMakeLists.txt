@@ -14,7 +14,7 @@ target_link_libraries(cuda-test-driver PRIVATE Threads::Threads)
 set_target_properties(cuda-test-driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cuda-test-driver UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
-sluice_add_test_program(cuda-tests backend_test.cpp)
+sluice_add_test_program(cuda-tests INTERNALS backend_test.cpp)
 target_include_directories(cuda-tests SYSTEM PRIVATE ${SLUICE_CUDA_INCLUDE_DIR})
 target_link_libraries(cuda-tests PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(cuda-tests ${SLUICE_CUDA_TARGETS})

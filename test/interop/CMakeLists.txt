@@ -1,5 +1,5 @@
 # One program, run once for each backend: Interop and SourceKernels on the devices, Faults and Extensions on all.
-sluice_add_test_program(interop-tests fixture.cpp interop_test.cpp fault_test.cpp extension_test.cpp)
+sluice_add_test_program(interop-tests INTERNALS fixture.cpp interop_test.cpp fault_test.cpp extension_test.cpp)
 add_dependencies(interop-tests backend-contract)
 set(device_suites Interop.*:SourceKernels.*:Faults.*:Extensions.*)
 

@@ -3,7 +3,7 @@
 set(suite launch_test.cpp group_test.cpp reduction_test.cpp language_test.cpp math_test.cpp
   extension_test.cpp)
 
-sluice_add_test_program(host-kernel-test ${suite} host_test.cpp)
+sluice_add_test_program(host-kernel-test INTERNALS ${suite} host_test.cpp)
 target_link_libraries(host-kernel-test PRIVATE TBB::tbb)
 sluice_discover_tests(host-kernel-test LABEL scheduler ENVIRONMENT ONEAPI_DEVICE_SELECTOR=tbb:*)
 

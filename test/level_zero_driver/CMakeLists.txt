@@ -33,7 +33,7 @@ target_link_options(level-zero-test-driver PRIVATE LINKER:-z,nodelete LINKER:--e
 set_target_properties(level-zero-test-driver PROPERTIES
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
-sluice_add_test_program(level-zero-tests driver_test.cpp backend_test.cpp)
+sluice_add_test_program(level-zero-tests INTERNALS driver_test.cpp backend_test.cpp)
 sluice_compile_spirv(level-zero-tests kernels.cl)
 target_include_directories(level-zero-tests SYSTEM PRIVATE ${LEVEL_ZERO_INCLUDE_DIR})
 target_link_libraries(level-zero-tests PRIVATE ${LEVEL_ZERO_LOADER})

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-sluice_add_test_program(platform-tests ${sources})
+sluice_add_test_program(platform-tests INTERNALS ${sources})
 target_compile_definitions(platform-tests PRIVATE SLUICE_LS_PATH="$<TARGET_FILE:sluice-ls>")
 add_dependencies(platform-tests sluice-ls)
 sluice_discover_tests(platform-tests)

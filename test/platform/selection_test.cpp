@@ -1,6 +1,5 @@
 // ONEAPI_DEVICE_SELECTOR, the selectors, and sluice-ls.
 
-#include <dlfcn.h>
 #include <link.h>
 #include <sys/wait.h>
 
@@ -172,11 +171,6 @@ TEST(Selection, LoadingADriverLeavesTheApplicationsSignalHandlersAlone) {
     return std::to_string(kept) + " kept";
   };
   expect_in_new_process("", program, HasSubstr("8 kept"));
-}
-
-TEST(Runtime, SharesNoSymbolsWithTheApplicationsSpdlog) {
-  constexpr const char* vtable_of_logger = "_ZTVN6spdlog6loggerE";
-  EXPECT_EQ(dlsym(RTLD_DEFAULT, vtable_of_logger), nullptr);
 }
 
 TEST(Selection, FindingNoDeviceSaysWhy) {

@@ -1,5 +1,5 @@
 # The graph, the memory records and the SYCL classes on top of them. No driver is needed.
-sluice_add_test_program(scheduler-suite blocked_wait_test.cpp embedding_test.cpp failure_test.cpp
+sluice_add_test_program(scheduler-suite INTERNALS blocked_wait_test.cpp embedding_test.cpp failure_test.cpp
   growth_test.cpp lane_test.cpp model_device.cpp policy_test.cpp process_end_test.cpp range_set_test.cpp
   record_test.cpp replay_test.cpp stack_test.cpp threads_test.cpp waiting_test.cpp workers_test.cpp)
 set_target_properties(scheduler-suite PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -13,7 +13,7 @@ lint_packages=(clang-22 llvm-22-dev libclang-22-dev clang-format-22 clang-tidy-2
 compiler_packages=(clang-22 llvm-22-dev libclang-22-dev spirv-tools)
 opencl_packages=(ocl-icd-opencl-dev pocl-opencl-icd)
 test_packages=(libze-dev clang-tidy-22 spirv-headers spirv-tools libclblast-dev libopenmpi-dev openmpi-bin graphviz
-  ccache libomp-22-dev chromium gdb python3 git make pkg-config dpkg-dev file)
+  ccache libomp-22-dev chromium gdb python3 git make pkg-config dpkg-dev file abigail-tools)
 bench_packages=(libstarpu-dev pkg-config python3)
 
 # The conda-forge packages of each environment.

@@ -45,7 +45,8 @@ struct kernel_record {
       specialization_locator<Closure, decltype(Closure::kernel)>};
 
   // Before the program's own static objects, which may choose a device or launch the kernel.
-  [[gnu::init_priority(101)]] static inline const kernel_registration registration{type};
+  [[gnu::init_priority(101)]] static inline const kernel_registration registration{type,
+                                                                                   shared_structures_version};
 #if defined(SLUICE_DEVICE_CODE)
   [[gnu::init_priority(101)]] static inline const device_kernel_registration device_registration{
       type,

@@ -50,9 +50,16 @@ const char* raw_kernel_name() {
   return __PRETTY_FUNCTION__;
 }
 
+/// The version of the structures that these headers share with the library. It grows when one of them is
+/// added or extended. A library reads its own version and every earlier one.
+inline constexpr unsigned shared_structures_version = 2;
+
 /// Lists a kernel among those of the program, for as long as the library that holds it is loaded.
 class kernel_registration {
  public:
+  /// Ends the process, with a message, if the library is older than `structures_version`.
+  kernel_registration(const kernel_type& kernel, unsigned structures_version) noexcept;
+  /// What objects call whose structures have version 1.
   explicit kernel_registration(const kernel_type& kernel) noexcept;
   kernel_registration(const kernel_registration&) = delete;
   kernel_registration& operator=(const kernel_registration&) = delete;
