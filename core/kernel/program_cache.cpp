@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <optional>
 #include <random>
 #include <sstream>
+#include <vector>
 
 #include "core/kernel/device_kernel.hpp"
 #include "support/environment.hpp"
@@ -19,6 +21,8 @@ namespace fs = std::filesystem;
 
 /// An entry is a sealed record of its whole key and the binary. The last character is the format's version.
 constexpr std::string_view entry_mark = "Sluice cached program 1";
+
+constexpr std::size_t default_limit = std::size_t{1} << 30;
 
 std::optional<fs::path> cache_folder() {
   if (!environment_flag("SYCL_CACHE_PERSISTENT")) return std::nullopt;
@@ -47,6 +51,40 @@ std::optional<std::string> load(const fs::path& file, std::string_view key) {
   return std::nullopt;
 }
 
+/// Whether store() would give a file this name, finished or not. The folder may hold the user's files too.
+bool is_entry(const fs::path& file) {
+  const std::string name = file.filename().string();
+  return name.find_first_not_of("0123456789abcdef") == 16 &&
+         (name.substr(16) == ".program" || (name.size() == 41 && name.substr(16, 9) == ".program."));
+}
+
+/// Removes the entries that were used longest ago until the rest fit. Other processes may be doing the same.
+void trim(const fs::path& folder) {
+  struct Entry {
+    fs::file_time_type used;
+    std::uintmax_t bytes;
+    fs::path file;
+  };
+  std::vector<Entry> entries;
+  std::error_code error;
+  for (fs::directory_iterator each(folder, error), end; !error && each != end; each.increment(error)) {
+    if (!is_entry(each->path())) continue;
+    std::error_code gone;
+    const std::uintmax_t bytes = each->file_size(gone);
+    if (!gone) entries.push_back({each->last_write_time(gone), bytes, each->path()});
+  }
+  std::ranges::sort(entries, std::greater{}, &Entry::used);
+  const std::size_t limit = environment_size("SLUICE_CACHE_SIZE").value_or(default_limit);
+  std::uintmax_t kept = 0;
+  for (const Entry& entry : entries) {
+    if (kept + entry.bytes <= limit) {
+      kept += entry.bytes;
+    } else {
+      fs::remove(entry.file, error);
+    }
+  }
+}
+
 void store(const fs::path& file, std::string_view key, const std::vector<std::byte>& binary) {
   sycl::detail::record_writer record;
   record.text(key);
@@ -60,7 +98,7 @@ void store(const fs::path& file, std::string_view key, const std::vector<std::by
   const bool written =
       static_cast<bool>(std::ofstream(draft, std::ios::binary) << record.sealed(entry_mark) << std::flush);
   if (written) fs::rename(draft, file, error);
-  if (written && !error) return;
+  if (written && !error) return trim(file.parent_path());
   log::warning("cannot keep a built program in {}; check SYCL_CACHE_DIR", file.parent_path().string());
   fs::remove(draft, error);
 }
@@ -81,6 +119,8 @@ std::unique_ptr<backend::Program> build_image(backend::Context& context, backend
   try {
     if (const auto binary = load(file, key)) {
       auto program = build(backend::Language::native_binary, *binary);
+      std::error_code read_only;
+      fs::last_write_time(file, fs::file_time_type::clock::now(), read_only);
       log::debug("took a program for {} from {}", device.info().name, file.string());
       return program;
     }

@@ -219,6 +219,17 @@ builds_a_project() {
   expect "$(made/program 2>log)" 'level_zero 42 49'
   [[ $(grep -c 'is damaged' log) == 2 ]] || fail "the damage went unnoticed: $(cat log)"
   [[ $(made/program 2>&1 | grep -c 'took a program') == 2 ]] || fail "the entries were not replaced"
+
+  # A new entry pushes out the one that was used longest ago, and nothing of the user's.
+  local old=cache/0123456789abcdef.program recent=cache/fedcba9876543210.program
+  truncate -s 600K $old $recent cache/notes.program
+  touch -d '2 days ago' $old cache/notes.program
+  touch -d yesterday $recent
+  rm "${entries[0]}"
+  expect "$(SLUICE_CACHE_SIZE=1M made/program 2>log)" 'level_zero 42 49'
+  [[ ! -e $old && -e $recent && -e cache/notes.program && -e ${entries[0]} && -e ${entries[1]} ]] ||
+    fail "the cache was trimmed wrongly: $(ls cache)"
+
   expect "$(SYCL_CACHE_DIR=$work/plain.o/cache made/program 2>log)" 'level_zero 42 49'
   expect "$(cat log)" SYCL_CACHE_DIR
 }
