@@ -33,7 +33,8 @@ def run(*command):
 
 def project_files():
     names = subprocess.check_output(
-        ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.cpp", "*.hpp", "*.c", "*.h"],
+        ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.cpp", "*.hpp", "*.c", "*.h",
+         ":!test/compatibility/[0-9]*"],  # What a release left is never edited.
         cwd=ROOT, text=True)
     return [ROOT / name for name in names.split("\0") if (ROOT / name).is_file()]
 

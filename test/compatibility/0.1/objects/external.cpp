@@ -1,0 +1,3 @@
+#include <sycl/sycl.hpp>
+
+SYCL_EXTERNAL int tripled(int value) { return 3 * value; }
