@@ -37,7 +37,8 @@ build_and_check() {
   local programs program
   read -ra programs <<<"$1"
   cmake -S application -B out "${@:2}"
-  cmake --build out --parallel "$(nproc)" --target "${programs[@]}"
+  cmake --build out --parallel "$(nproc)" --target "${programs[@]}" 2>&1 | tee log
+  if [[ -x $build/bin/sluice-c++ && $1 == *added* ]]; then grep -q "Squares' runs as vector code" log; fi
   for program in "${programs[@]}"; do check "out/$program"; done
 }
 
@@ -64,7 +65,7 @@ case $form in
     cpack --config "$build/CPackConfig.cmake" -B "$scratch"
     [[ $(dpkg-deb --field sluice_*.deb Depends) == *libtbb* ]]
     dpkg-deb --extract sluice_*.deb root
-    build_and_check linked -DCMAKE_PREFIX_PATH="$scratch/root/usr"
+    build_and_check added -DCMAKE_PREFIX_PATH="$scratch/root/usr"
     check_tools root/usr
     ;;
   git)

@@ -15,3 +15,7 @@ target_link_libraries(linked PRIVATE Sluice::sycl)
 
 add_executable(added main.cpp)
 add_sycl_to_target(TARGET added SOURCES main.cpp)
+sluice_can_build_device_code(device_code)
+if(device_code)
+  target_compile_options(added PRIVATE -O2 -Rpass=sluice)
+endif()
