@@ -48,7 +48,7 @@ address_sanitizer_sees_usm_and_local_memory() {
 
 thread_sanitizer_is_silent_with_the_documented_suppressions() {
   build -g1 -fsanitize=thread
-  grep -E '^(race|called_from_lib):' "$source/docs/checker.md" >sluice.supp
+  grep -E '^(race|called_from_lib):' "$source/docs/working-with.md" >sluice.supp
   TSAN_OPTIONS=suppressions=sluice.supp:report_thread_leaks=0 ./program correct
 }
 
