@@ -46,6 +46,8 @@ struct Cursor {
     const Mark line = __atomic_load_n(&site.id, __ATOMIC_RELAXED);
     if (chunk.cell_bits() != std::countr_zero(Bytes) || offset % Bytes != 0 || line == 0) return false;
     Cell& cell = chunk.cells()[offset % Chunk::bytes / Bytes];
+    // Later work-items take the cells that follow, in more streams than the processor follows by itself.
+    __builtin_prefetch(reinterpret_cast<const void*>(address_of(&cell) + 16 * sizeof(Cell)), 1);
     const Mark write = cell.write;
     const Mark read = cell.read;
     const Mark now = own;
