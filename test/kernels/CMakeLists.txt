@@ -49,7 +49,7 @@ add_device_suite(cuda.kernel_suite cuda)
 if(SLUICE_CUDA_ENVIRONMENT)
   add_dependencies(device-kernel-test ${SLUICE_CUDA_TARGETS})
   # Launches, groups and reductions. The test driver lacks instructions that the math library needs.
-  set(modelled Ranges* *KnowTheirPlace* NdItems* Barriers* WorkGroups* AWorkGroups* SubGroupsCombine* Joint*
+  set(modelled Ranges* *KnowTheirPlace* NdItems* Barriers* Null* WorkGroups* AWorkGroups* SubGroupsCombine* Joint*
     *Hierarchical* *Reduction* *AreReduced* *IsReduced* AtomicsLose* Stream*)
   list(TRANSFORM modelled PREPEND Kernels.)
   list(JOIN modelled : modelled)

@@ -30,6 +30,26 @@ TEST_F(Kernels, BarriersOrderLocalMemory) {
   EXPECT_EQ(mismatches(out, side * side, [](std::size_t i) { return i % side * side + i / side + 3; }), 0);
 }
 
+TEST_F(Kernels, NullDiffersFromEveryPointerIntoLocalMemory) {
+  const int* sizes = upload(std::vector<int>{4, 100, 4});
+  int* offsets = filled<int>(3);
+  int** kept = filled<int*>(3);
+  queue().submit([&](sycl::handler& h) {
+    const sycl::local_accessor<int> scratch(8, h);
+    h.parallel_for(sycl::nd_range<1>(1, 1), [=](sycl::nd_item<1>) {
+      int* next = &scratch[0];
+      for (int i = 0; i < 3; ++i) {
+        int* const taken = sizes[i] <= &scratch[0] + 8 - next ? next : nullptr;
+        if (taken != nullptr) next += sizes[i];
+        offsets[i] = taken != nullptr ? static_cast<int>(taken - &scratch[0]) : -1;
+        kept[i] = taken;
+      }
+    });
+  });
+  EXPECT_EQ(mismatches(offsets, 3, [](std::size_t i) { return std::array{0, -1, 4}[i]; }), 0);
+  EXPECT_EQ(fetch(kept + 1), nullptr);
+}
+
 template <typename Group>
 void check_collectives(Group g, Report* report) {
   const auto id = static_cast<int>(g.get_local_linear_id());
