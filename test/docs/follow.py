@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""usage: follow.py <page>
+"""usage: follow.py <page> [file...]
 
-Follows a page of the manual as its reader would, in an empty folder. These blocks count:
+Follows a page of the manual as its reader would, in a folder that has only the given files. These blocks count:
 
   cpp      whose first line is `// <name>`: writes that file
   diff     changes the file that was written last; `@@` separates places
@@ -9,6 +9,7 @@ Follows a page of the manual as its reader would, in an empty folder. These bloc
 """
 
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -46,6 +47,8 @@ def main():
     if not any(kind == "console" for kind, _ in blocks):
         sys.exit("failed: the page has nothing to run")
     with tempfile.TemporaryDirectory() as folder:
+        for given in sys.argv[2:]:
+            shutil.copy(given, folder)
         for kind, text in blocks:
             if kind == "cpp" and (name := re.match(r"// (\S+\.cpp)\n", text)):
                 file = Path(folder, name[1])
