@@ -49,8 +49,14 @@ bool wants_lines(const Options& options) {
 }
 
 Arguments back_end_options(const Options& options) {
-  if (!wants_fast_math(options)) return {"-nvvm-reflect-add=__CUDA_PREC_SQRT=1"};
-  return {"-nvvm-reflect-add=__CUDA_FTZ=1", "-nvptx-prec-divf32=0", "-nvptx-prec-sqrtf32=0"};
+  const Arguments tuning{
+      // A GPU runs a thread's instructions in order, so only unrolling lets a loop's loads overlap.
+      "-unroll-partial-threshold=300",
+      // Arithmetic that sinks below the branches of a math function keeps all its operands in registers.
+      "-instcombine-code-sinking=false", "-disable-machine-sink"};
+  if (!wants_fast_math(options)) return tuning + Arguments{"-nvvm-reflect-add=__CUDA_PREC_SQRT=1"};
+  return tuning +
+         Arguments{"-nvvm-reflect-add=__CUDA_FTZ=1", "-nvptx-prec-divf32=0", "-nvptx-prec-sqrtf32=0"};
 }
 
 class PtxTarget final : public OffloadTarget {
