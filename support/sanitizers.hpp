@@ -17,6 +17,7 @@ extern "C" {
 namespace sluice {
 
 inline bool has_address_sanitizer() { return __asan_poison_memory_region != nullptr; }
+inline bool has_thread_sanitizer() { return __tsan_acquire != nullptr; }
 
 /// ThreadSanitizer sees no synchronization in a library that was built without it. This tells it that the
 /// thread may hand work over or take it over here, which orders it with every thread that has said so before.

@@ -6,6 +6,7 @@
 
 #include "core/device/device_impl.hpp"
 #include "core/runtime/errors.hpp"
+#include "support/sanitizers.hpp"
 
 namespace sycl {
 
@@ -47,7 +48,8 @@ std::vector<device> split(device_impl& parent, partition_property partition,
 
 std::vector<device_impl*> device_impl::numa_parts() {
   std::vector<device_impl*> parts;
-  if (!is_tbb() || part_) return parts;
+  // TBB loads its tbbbind library with RTLD_DEEPBIND, on which a sanitizer ends the process.
+  if (!is_tbb() || part_ || sluice::has_address_sanitizer() || sluice::has_thread_sanitizer()) return parts;
   for (const int node : tbb::info::numa_nodes()) {
     const int threads = tbb::info::default_concurrency(node);
     if (node < 0 || threads <= 0) continue;

@@ -1,6 +1,7 @@
 #include <sycl/detail/embedding.hpp>
 
 #include "core/storage/usm_release.hpp"
+#include "support/sanitizers.hpp"
 #include "test/scheduler/support.hpp"
 
 namespace scheduler_test {
@@ -27,6 +28,7 @@ TEST(Usm, GivesNullForWhatCannotBeAllocated) {
 }
 
 TEST(Usm, FreedMemoryIsNotReusedUntilEarlierCommandsHaveEnded) {
+  if (sluice::has_address_sanitizer()) GTEST_SKIP() << "under AddressSanitizer, USM is freed at once";
   sycl::queue queue(sycl::property::queue::in_order{});
   std::latch go(1);
   queue.submit([&](sycl::handler& group) { group.host_task([&] { go.wait(); }); });
@@ -46,6 +48,7 @@ TEST(Usm, FreedMemoryIsNotReusedUntilEarlierCommandsHaveEnded) {
 }
 
 TEST(Usm, ACommandThatDoesNotEndKeepsLittleFreedMemory) {
+  if (sluice::has_address_sanitizer()) GTEST_SKIP() << "under AddressSanitizer, USM is freed at once";
   constexpr std::size_t block = std::size_t{100} << 20;
   sycl::queue queue;
   std::latch go(1);

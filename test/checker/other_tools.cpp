@@ -29,6 +29,8 @@ void values(sycl::queue& queue) {
 }
 
 void correct(sycl::queue& queue) {
+  // This must not load a library that the sanitizer refuses.
+  queue.get_device().get_info<sycl::info::device::partition_affinity_domains>();
   constexpr std::size_t size = 1 << 16;
   int* const cells = sycl::malloc_shared<int>(size, queue);
   std::vector<int> copy(size);
