@@ -116,7 +116,7 @@ class WorkspaceLease {
     if (launch.guarded_slots.empty()) return;
     __asan_poison_memory_region(sycl::detail::host_local_memory, launch.local_memory_bytes);
     for (const backend::LocalSlot& slot : launch.guarded_slots)
-      __asan_unpoison_memory_region(sycl::detail::host_local_memory + slot.offset, slot.bytes);
+      __asan_unpoison_memory_region(slot.begin_in(sycl::detail::host_local_memory), slot.bytes);
   }
 
   /// Unlike a thread_local object, this outlasts `main`, after which static objects may still run kernels.

@@ -12,8 +12,14 @@ namespace sluice::backend {
 
 /// A local accessor's part of the local memory.
 struct LocalSlot {
+  /// As the accessor finds it: an alignment that the local memory itself lacks moves it up.
+  const std::byte* begin_in(const std::byte* local_memory) const {
+    return local_memory + offset + -reinterpret_cast<std::uintptr_t>(local_memory) % alignment;
+  }
+
   std::size_t offset;
   std::size_t bytes;
+  std::size_t alignment;
   sycl::detail::source_location where;
 };
 

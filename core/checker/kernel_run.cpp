@@ -74,7 +74,7 @@ void KernelRun::begin_item(std::size_t group, std::size_t item) {
   if (local_memory_.empty()) {
     local_memory_ = range_of({sycl::detail::host_local_memory, launch_.local_memory_bytes});
     for (const backend::LocalSlot& slot : launch_.guarded_slots) {
-      const Address begin = local_memory_.begin + slot.offset;
+      const Address begin = address_of(slot.begin_in(sycl::detail::host_local_memory));
       local_accessors_.push_back(std::make_unique<Region>(Region::Kind::local,
                                                           Range{begin, begin + slot.bytes},
                                                           line_at({slot.where.file, slot.where.line})));

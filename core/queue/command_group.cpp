@@ -32,7 +32,10 @@ std::size_t round_up(std::size_t size, std::size_t alignment) {
 }
 
 std::size_t end_with_red_zone(const std::vector<sluice::backend::LocalSlot>& slots) {
-  return (slots.empty() ? 0 : slots.back().offset + slots.back().bytes) + local_red_zone_bytes;
+  if (slots.empty()) return local_red_zone_bytes;
+  const sluice::backend::LocalSlot& last = slots.back();
+  const std::size_t furthest_move = std::max(last.alignment, usual_local_alignment) - usual_local_alignment;
+  return last.offset + furthest_move + last.bytes + local_red_zone_bytes;
 }
 
 bool has_work_groups(kernel_form form) {
@@ -119,7 +122,7 @@ std::size_t command_group::add_guarded_slot(std::size_t bytes, std::size_t align
   const graph::SourceLocation where = sluice::checker() ? sluice::checker()->caller() : where_;
   const std::size_t offset =
       round_up(end_with_red_zone(guarded_slots_), std::max(alignment, alignof(std::max_align_t)));
-  guarded_slots_.push_back({offset, bytes, {where.file, where.line}});
+  guarded_slots_.push_back({offset, bytes, alignment, {where.file, where.line}});
   return offset;
 }
 

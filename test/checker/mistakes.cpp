@@ -438,6 +438,14 @@ void past_the_local_accessor(queue& q, bool right) {
   with_tile(q, [=](nd_item<1>, std::size_t l, auto tile, int&) { tile.begin()[l + (right ? 0 : 1)] = 1; });  // at: past_the_local_accessor
 }
 
+void past_overaligned_local_memory(queue& q, bool right) {
+  struct alignas(8192) Page { int words[2048]; };
+  q.submit([&](handler& h) {
+    const local_accessor<Page> pages(2, h);
+    h.parallel_for(nd_range<1>(1, 1), [=](nd_item<1>) { pages.begin()[right ? 1 : 2].words[right ? 2047 : 0] = 1; });  // at: past_overaligned_local_memory
+  });
+}
+
 void used_after_free(queue& q, bool right) {
   int* const a = malloc_device<int>(n, q);
   if (!right) free(a, q);  // at: used_after_free
@@ -564,6 +572,7 @@ constexpr Case cases[] = {
     CASE(pointer_leaves_a_block, "beyond the accessor's range, to byte 28"),
     CASE(subscript_wraps_into_the_next_row, "subscript 4 is beyond the accessor's range of 4"),
     CASE(past_the_local_accessor, "out of bounds, to byte 256 of local memory of 256 bytes"),
+    CASE(past_overaligned_local_memory, "out of bounds, to byte 16384 of local memory of 16384 bytes"),
     CASE(used_after_free, "use after free"),
     CASE(heap_pointer_in_a_kernel, "neither USM nor within an accessor"),
     CASE(static_array_in_a_kernel, "neither USM nor within an accessor"),
