@@ -158,6 +158,13 @@ TEST_F(Report, BlamesAHostAccessorOnlyForTheTimeThatTheDeviceWasIdle) {
               HasSubstr("No advice"));
 }
 
+TEST_F(Report, CallsAReleaseUnfinishedOnlyIfItHoldsSomethingUp) {
+  auto trace = TraceBuilder().command(1, "release", "release grid", 0, 900, {{"state", "running"}});
+  EXPECT_THAT(report_on(trace), Not(HasSubstr("Unfinished")));
+  trace.command(2, "kernel", "next", 0, 0, {{"state", "waiting"}}).edge(1, 2);
+  EXPECT_THAT(report_on(trace), HasSubstr("with 1 command behind it"));
+}
+
 TEST_F(Report, FollowsAnUnfinishedWaitToItsCause) {
   EXPECT_THAT(
       report_on(TraceBuilder()

@@ -88,8 +88,10 @@ std::vector<std::string> explain_unfinished(const Process& process, std::size_t 
   }
   std::vector<Index> roots;
   for (Index index = 0; index < process.commands.size(); ++index) {
-    if (!process.commands[index].finished() && !unfinished_predecessor(process, index))
-      roots.push_back(index);
+    const Command& command = process.commands[index];
+    if (command.finished() || unfinished_predecessor(process, index)) continue;
+    // A process does not wait for the memory of its last buffers to be freed.
+    if (command.kind != Kind::release || count_behind(process, index) != 0) roots.push_back(index);
   }
   std::ranges::stable_partition(roots,
                                 [&](Index root) { return process.commands[root].state == State::running; });
