@@ -271,7 +271,8 @@ END
   expect "$(refusal_of "$sluice" --offload-arch=sm_8x -c main.cpp)" "'sm_8x' is not an architecture"
 
   [[ -e $build/lib/cuda-test-driver ]] || skip "it compiles; there is no CUDA test driver"
-  export LD_LIBRARY_PATH=$build/lib/cuda-test-driver ONEAPI_DEVICE_SELECTOR='cuda:*;tbb:*' SLUICE_LOG=info
+  export LD_LIBRARY_PATH=$build/lib/cuda-test-driver${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  export ONEAPI_DEVICE_SELECTOR='cuda:*;tbb:*' SLUICE_LOG=info
   output=$(SLUICE_TEST_GPUS=89 ./a.out 2>&1)
   expect "$output" 'runs no machine code for sm_86'
   expect "$output" '-1.00 on a GPU'
