@@ -65,7 +65,7 @@ case $form in
     cpack --config "$build/CPackConfig.cmake" -B "$scratch"
     [[ $(dpkg-deb --field sluice_*.deb Depends) == *libtbb* ]]
     dpkg-deb --extract sluice_*.deb root
-    build_and_check added -DCMAKE_PREFIX_PATH="$scratch/root/usr"
+    build_and_check "linked added" -DCMAKE_PREFIX_PATH="$scratch/root/usr"
     check_tools root/usr
     ;;
   git)
