@@ -2,15 +2,13 @@
 # usage: other_tools.sh <check> <source folder> <library folder> <C++ compiler>
 # Builds other_tools.cpp with the project's own compiler, for gdb or a sanitizer.
 set -euo pipefail
+# shellcheck source=test/checks.sh
+source "$(dirname "$0")/../checks.sh"
 
 check=$1 source=$2 libraries=$3 compiler=$4
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-
-fail() { echo "failed: $*" >&2; exit 1; }
-skip() { echo "skipped: $*"; exit 77; }
-expect() { [[ $1 == *"$2"* ]] || fail "expected '$2' in: $1"; }
 
 build() {
   echo 'int main() {}' | "$compiler" "$@" -xc++ - -o empty && ./empty || skip "no program with $* runs here"

@@ -2,15 +2,13 @@
 # usage: check.sh <check> <build folder> <a release's folder>
 # Uses what that release stored with today's library and tools. The environment may name the test drivers.
 set -euo pipefail
+# shellcheck source=test/checks.sh
+source "$(dirname "$0")/../checks.sh"
 
 check=$1 build=$2 release=$3
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-
-fail() { echo "failed: $*" >&2; exit 1; }
-skip() { echo "skipped: $*"; exit 77; }
-expect() { [[ $1 == *"$2"* ]] || fail "expected '$2' in: $1"; }
 
 results='refused -15 2016 42 -14'
 link_objects() { "$build/bin/sluice-c++" "$release"/objects/*.o -o program; }

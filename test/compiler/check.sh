@@ -2,6 +2,8 @@
 # usage: check.sh <check> <build folder> <the project's C++ compiler> [argument]
 # Uses sluice-c++ as its users would. The environment names Level Zero's test driver, if there is one.
 set -euo pipefail
+# shellcheck source=test/checks.sh
+source "$(dirname "$0")/../checks.sh"
 
 check=$1 build=$2 cxx=$3 argument=${4-}
 here=$(cd "$(dirname "$0")" && pwd)
@@ -10,9 +12,6 @@ work=$(mktemp -d "${TMPDIR:-/tmp}/sluice test.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-fail() { echo "failed: $*" >&2; exit 1; }
-skip() { echo "skipped: $*"; exit 77; }
-expect() { [[ $1 == *"$2"* ]] || fail "expected '$2' in: $1"; }
 refusal_of() { if "$@" 2>&1; then fail "this should have failed: $*"; fi; }
 
 takes_a_compilers_options() {

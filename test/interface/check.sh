@@ -2,6 +2,8 @@
 # usage: check.sh <check> <build folder> [clang]
 # Holds the library to the binary interface of docs/contributing.md. `update` rewrites the stored description.
 set -euo pipefail
+# shellcheck source=test/checks.sh
+source "$(dirname "$0")/../checks.sh"
 
 check=$1 build=$(realpath "$2") clang=${3-}
 here=$(dirname "$(realpath "$0")")
@@ -11,9 +13,6 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-fail() { echo "failed: $*" >&2; exit 1; }
-skip() { echo "skipped: $*"; exit 77; }
-expect() { [[ $1 == *"$2"* ]] || fail "expected '$2' in: $1"; }
 definitions_in() { nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2 ~ /[TBD]/ { print $3 }' | sort; }
 
 # Each description is named for the version that must grow before it may change.

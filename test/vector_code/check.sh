@@ -2,15 +2,14 @@
 # usage: check.sh <check> <sluice-c++>
 # Builds small programs for the TBB device, and looks at how their kernels were compiled.
 set -euo pipefail
+# shellcheck source=test/checks.sh
+source "$(dirname "$0")/../checks.sh"
 
 check=$1
 sluice=("$2" -fsycl-targets=native_cpu -Rpass=sluice)
 work=$(mktemp -d "${TMPDIR:-/tmp}/sluice test.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-
-fail() { echo "failed: $*" >&2; exit 1; }
-expect() { [[ $1 == *"$2"* ]] || fail "expected '$2' in: $1"; }
 
 # Writes main.cpp: the given text, which defines `value(item)`, and a kernel that adds up over sub-groups of 8.
 # The program prints what the last of 20 work-items got, which is in a sub-group of 4.
