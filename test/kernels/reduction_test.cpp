@@ -48,6 +48,25 @@ void add_indexes(sycl::queue& queue, int* sums, std::index_sequence<Index...>) {
 }
 
 // A CPU driver never finishes building this if each reduction has a path round its barriers.
+TEST_F(Kernels, AReductionMayHaveFarMoreGroupsThanEachHasWorkItems) {
+  long* results = filled<long>(2);
+  long expected = 0;
+  // One after another, so that each finds the counters as the last has left them.
+  for (const long groups : {63, 64, 1000, 127}) {
+    queue()
+        .parallel_for(sycl::nd_range<1>(2 * groups, 2), sycl::reduction(results, sycl::plus<>()),
+                      sycl::reduction(results + 1, sycl::maximum<>()),
+                      [](sycl::nd_item<1> item, auto& sum, auto& highest) {
+                        sum += static_cast<long>(item.get_global_id(0));
+                        highest.combine(static_cast<long>(item.get_global_id(0)));
+                      })
+        .wait_and_throw();
+    expected += groups * (2 * groups - 1);
+    EXPECT_EQ(fetch(results), expected);
+  }
+  EXPECT_EQ(fetch(results + 1), 1999);
+}
+
 TEST_F(Kernels, OneKernelHasManyReductions) {
   int* sums = filled<int>(8);
   add_indexes(queue(), sums, std::make_index_sequence<8>());

@@ -61,6 +61,13 @@ struct totals_layout {
   std::size_t stride;
 };
 
+/// Work-groups whose linear ids are evenly spaced.
+struct group_set {
+  std::size_t first;
+  std::size_t step;
+  std::size_t count;
+};
+
 /// One work-item's partial results for a reduction.
 template <typename Reduction>
 class device_accumulator {
@@ -85,19 +92,30 @@ class device_accumulator {
     }
   }
 
+  /// Replaces the totals of the first of these groups by those of them all.
+  void merge(const work_item_place& place, const group_set& groups) {
+    for (std::size_t i = 0; i < Reduction::extent; ++i) {
+      const partial total = total_of(place, groups, i);
+      if (place.item == 0) new (&totals_of(groups.first)[i]) partial(total);
+    }
+  }
+
   /// With no groups, only takes part in the barriers.
   void finish(const work_item_place& place, std::size_t groups) {
     for (std::size_t i = 0; i < Reduction::extent; ++i) {
-      partial sum = variable_.how.start();
-      for (std::size_t g = place.item; g < groups; g += place.group_size) {
-        sum.add(totals_of(g)[i], variable_.how.operation);
-      }
-      const partial total = add_up(place, sum, variable_.how.operation);
+      const partial total = total_of(place, {0, 1, groups}, i);
       if (place.item == 0 && groups != 0) variable_.finish(i, total);
     }
   }
 
  private:
+  partial total_of(const work_item_place& place, const group_set& groups, std::size_t element) const {
+    partial sum = variable_.how.start();
+    for (std::size_t each = place.item; each < groups.count; each += place.group_size)
+      sum.add(totals_of(groups.first + each * groups.step)[element], variable_.how.operation);
+    return add_up(place, sum, variable_.how.operation);
+  }
+
   partial* totals_of(std::size_t group) const {
     return reinterpret_cast<partial*>(totals_ + group * stride_);
   }
@@ -151,6 +169,8 @@ class shared_accumulator {
     work_group_barrier(place, memory_scope::device);
   }
 
+  void merge(const work_item_place&, const group_set&) {}
+
   void finish(const work_item_place& place, std::size_t groups) {
     for (std::size_t i = place.item; groups != 0 && i < Reduction::extent; i += place.group_size)
       variable_.finish(i, totals_[i]);
@@ -178,24 +198,42 @@ template <typename Reduction, std::size_t Index>
 using accumulator_for = std::conditional_t<Reduction::is_shared, shared_accumulator<Reduction, Index>,
                                            device_accumulator<Reduction>>;
 
+/// Counts the calling group at one of the scratch memory's counters. The last of so many sees what the others
+/// have stored, and leaves the counter at zero.
+inline bool arrives_last(const work_item_place& place, const device_launch& launch, std::size_t counter,
+                         std::size_t groups) {
+  atomic_ref<std::uint32_t, memory_order::acq_rel, memory_scope::device> arrived(
+      reinterpret_cast<std::uint32_t*>(launch.reduction_scratch)[counter]);
+  const std::uint32_t earlier = place.item == 0 ? arrived.fetch_add(1) : 0;
+  const bool is_last = detail::broadcast(place, earlier, 0) == groups - 1;
+  if (is_last) atomic_fence(memory_order::acquire, memory_scope::device);
+  if (is_last && place.item == 0) arrived.store(0, memory_order::relaxed);
+  return is_last;
+}
+
 /// Each group stores its totals, and the one that does so last adds them up in a fixed order: a reduction is
 /// one launch, and gives the same result every time unless its totals are shared.
-template <typename... Accumulators>
+template <kernel_form Form, typename... Accumulators>
 void finish_reductions(const work_item_place& place, std::size_t groups, const device_launch& launch,
                        Accumulators&... sums) {
   (sums.store_group_total(place), ...);
-  atomic_ref<std::uint32_t, memory_order::acq_rel, memory_scope::device> finished(
-      *reinterpret_cast<std::uint32_t*>(launch.reduction_scratch));
-  const std::uint32_t earlier = place.item == 0 ? finished.fetch_add(1) : 0;
-  const bool is_last = detail::broadcast(place, earlier, 0) == groups - 1;
+#if defined(__NVPTX__)
+  // An nd_range may have far more groups than one could add up quickly. They then do so in two rounds.
+  constexpr std::size_t sets = device_launch::totals_offset / sizeof(std::uint32_t) - 1;
+  if (Form == kernel_form::nd_range && groups > sets && groups > 8 * place.group_size) {
+    const std::size_t first = place.group % sets;
+    const group_set own{first, sets, (groups - first + sets - 1) / sets};
+    if (!arrives_last(place, launch, 1 + first, own.count)) return;
+    (sums.merge(place, own), ...);
+    groups = sets;
+  }
+  if (arrives_last(place, launch, 0, groups)) (sums.finish(place, groups), ...);
+#else
   // Other groups go through the barriers too, with nothing to add: CPU drivers mishandle barriers in
   // branches.
-#if defined(__NVPTX__)
-  if (!is_last) return;
-#endif
-  if (is_last) atomic_fence(memory_order::acquire, memory_scope::device);
+  const bool is_last = arrives_last(place, launch, 0, groups);
   (sums.finish(place, is_last ? groups : 0), ...);
-  if (is_last && place.item == 0) finished.store(0, memory_order::relaxed);
+#endif
 }
 
 template <typename Closure, typename Indices>
@@ -251,7 +289,7 @@ struct device_body<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
         call_kernel(kernel, make_position<Position>(delinearize(i, global), global, offset),
                     sums.reducer()...);
       }
-      finish_reductions(place, launch.groups[0], launch, sums...);
+      finish_reductions<Form>(place, launch.groups[0], launch, sums...);
 #if defined(__NVPTX__)
     } else if constexpr (Form == kernel_form::range && dimensions == 1) {
       // The grid may be a fraction of a large range.
@@ -277,7 +315,8 @@ struct device_body<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
       if (sizeof...(sums) == 0 || global.size() != 0) {
         call_kernel(kernel, entered(index_factory::make<Position>(g, at.global, offset)), sums.reducer()...);
       }
-      if constexpr (sizeof...(sums) != 0) finish_reductions(place_of(g), at.groups.size(), launch, sums...);
+      if constexpr (sizeof...(sums) != 0)
+        finish_reductions<Form>(place_of(g), at.groups.size(), launch, sums...);
     } else {
       // As if one work-item ran the whole group: see __sluice_for_each_work_item.
       const grid_position<dimensions> at(launch);

@@ -105,7 +105,7 @@ struct device_launch {
   /// The work-group size that the kernel sees, which a hierarchical kernel may not be launched with.
   std::size_t local[3];
   std::size_t groups[3];
-  /// A counter that is zero between launches; from `totals_offset`, the shared totals and those of each
+  /// Counters that are zero between launches; from `totals_offset`, the shared totals and those of each
   /// group.
   std::byte* reduction_scratch;
   /// The part of local memory that private_memory objects are taken from.
