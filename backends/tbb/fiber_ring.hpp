@@ -25,6 +25,10 @@ class FiberRing {
   bool is_open() const { return current_ != nullptr; }
   /// Null while the thread is on its own stack.
   const void* running_fiber() const { return current_ == &opener_ ? nullptr : current_; }
+  /// Null likewise.
+  const void* running_stack_top() const {
+    return running_fiber() ? static_cast<const std::byte*>(current_->stack) + current_->stack_bytes : nullptr;
+  }
   /// How often every member has had its turn since the ring was opened.
   std::size_t round() const { return round_; }
 

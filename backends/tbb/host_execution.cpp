@@ -14,6 +14,7 @@
 #include "backends/tbb/fiber_ring.hpp"
 #include "backends/tbb/group_memory.hpp"
 #include "backends/tbb/host_launch.hpp"
+#include "backends/tbb/kernel_frame.hpp"
 #include "backends/tbb/spread.hpp"
 #include "support/sanitizers.hpp"
 
@@ -45,6 +46,7 @@ class Scratch {
     if (bytes > blocks_.size() * sizeof(Block)) blocks_ = std::vector<Block>(bytes / sizeof(Block) + 1);
     return reinterpret_cast<std::byte*>(blocks_.data());
   }
+  std::span<const std::byte> bytes() const { return std::as_bytes(std::span(blocks_)); }
 
  private:
   struct alignas(128) Block {};
@@ -234,6 +236,20 @@ void run_work_groups(const host_job& job, void* partials, backend::ChunkSource& 
   std::rethrow_exception(failure);
 }
 
+bool is_local(const void* pointer) {
+  return active_workspace != nullptr && (backend::holds(active_workspace->local_memory.bytes(), pointer) ||
+                                         active_workspace->group_memory.holds(pointer));
+}
+
+bool is_variable(const backend::KernelFrame& frame, const void* pointer) {
+  const void* const fiber_top = active_workspace ? active_workspace->ring.running_stack_top() : nullptr;
+  const std::span stack(static_cast<const std::byte*>(__builtin_frame_address(0)),
+                        static_cast<const std::byte*>(fiber_top ? fiber_top : frame.stack_top));
+  return backend::holds(stack, pointer) || backend::holds(frame.launch.closure, pointer) ||
+         (active_workspace != nullptr && backend::holds(active_workspace->frames.bytes(), pointer)) ||
+         is_on_fake_stack(pointer);
+}
+
 }  // namespace
 
 class JobLoop final : public backend::SpreadLoop {
@@ -243,6 +259,7 @@ class JobLoop final : public backend::SpreadLoop {
   void work(backend::ChunkSource& source) override;
 
   void work_with(void* partials, backend::ChunkSource& source) {
+    const backend::KernelFrame frame(launch_of(job_));
     backend::KernelWatcher* const watcher = launch_of(job_).watcher;
     if (watcher) watcher->work_items_begin();
     (job_.shape.local[0] == 0 ? run_chunks : run_work_groups)(job_, partials, source);
@@ -356,6 +373,18 @@ void* work_group_variable(const void* variable, std::size_t bytes, std::size_t a
   if (sluice::active_workspace == nullptr)
     fail_work_item("a work_group_static is used outside a kernel with work-groups");
   return sluice::active_workspace->group_memory.instance_of(variable, bytes, alignment);
+}
+
+bool may_lie_in(access::address_space space, const void* pointer) noexcept {
+  using enum access::address_space;
+  const sluice::backend::KernelFrame* const frame = sluice::backend::KernelFrame::innermost();
+  if (frame == nullptr || space == generic_space) return true;
+  if (sluice::is_local(pointer)) return space == local_space;
+  // There the stack has the work-group's variables too, and private_memory is on the heap.
+  const bool is_hierarchical = frame->launch.local[0] != 0 && !sluice::active_workspace->job->may_use_fibers;
+  if (sluice::is_variable(*frame, pointer))
+    return space == private_space || (space == local_space && is_hierarchical);
+  return space != local_space && (space != private_space || is_hierarchical);
 }
 
 collective_slot get_collective_slot(std::size_t bytes) {

@@ -30,6 +30,7 @@ struct HostLaunch : sycl::detail::launch_shape {
   /// Null for the code of the host pass.
   const sycl::detail::host_code* code = nullptr;
   std::uint32_t sub_group_size = 1;
+  std::span<const std::byte> closure = {};
   /// In order. Empty, unless the rest of the local memory is red zones for a sanitizer.
   std::span<const LocalSlot> guarded_slots = {};
   KernelWatcher* watcher = nullptr;

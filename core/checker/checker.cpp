@@ -157,7 +157,7 @@ class SyclChecker final : public Checker {
   graph::SourceLocation caller() override { return location_of(callers_line()); }
 
   void run_kernel(sycl::detail::kernel_form form, backend::HostLaunch& launch,
-                  std::span<const std::byte> closure, const std::function<void()>& run) override {
+                  const std::function<void()>& run) override {
     Thread& thread = Thread::current();
     if (!thread.strand().name) return run();
     std::optional<KernelRun> kernel;
@@ -166,7 +166,7 @@ class SyclChecker final : public Checker {
       while (!History::instance().can_begin_kernel()) lock.wait_for(std::chrono::seconds(1));
       // The launch's own facts lie in the frame above.
       kernel.emplace(thread, thread.strand(), form, launch,
-                     Range{thread.stack().begin, address_of(&launch + 1)}, closure);
+                     Range{thread.stack().begin, address_of(&launch + 1)});
     }
     launch.watcher = &*kernel;
     const Thread::Role role(thread, thread.strand(), &*kernel);

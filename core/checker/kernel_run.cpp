@@ -56,11 +56,8 @@ KernelOrder KernelRun::begin_task(Cursor& cursor, Strand& command, sycl::detail:
 }
 
 KernelRun::KernelRun(Cursor& cursor, Strand& command, sycl::detail::kernel_form form,
-                     const backend::HostLaunch& launch, Range stack, std::span<const std::byte> closure)
-    : order_(begin_task(cursor, command, form, launch, task_)),
-      launch_(launch),
-      closure_(closure),
-      thread_stack_(stack) {}
+                     const backend::HostLaunch& launch, Range stack)
+    : order_(begin_task(cursor, command, form, launch, task_)), launch_(launch), thread_stack_(stack) {}
 
 KernelRun::~KernelRun() {
   const Lock lock;
@@ -108,7 +105,7 @@ Region* KernelRun::local_region_at(Address address) const {
 }
 
 Range KernelRun::private_range_at(Address address) const {
-  for (const Range range : {range_of(closure_), thread_stack_}) {
+  for (const Range range : {range_of(launch_.closure), thread_stack_}) {
     if (holds(range, address)) return range;
   }
   if (const auto above = lent_.upper_bound(address); above != lent_.begin()) {
@@ -122,10 +119,10 @@ Range KernelRun::private_range_at(Address address) const {
 // host's.
 Range KernelRun::static_range_at(Address address) const {
   Segment segment = segment_at(address);
-  for (std::size_t at = 0; segment.is_writable && at + sizeof(Address) <= closure_.size();
+  for (std::size_t at = 0; segment.is_writable && at + sizeof(Address) <= launch_.closure.size();
        at += sizeof(Address)) {
     Address captured = 0;
-    std::memcpy(&captured, &closure_[at], sizeof captured);
+    std::memcpy(&captured, &launch_.closure[at], sizeof captured);
     if (captured == address) return {};
     if (!holds(segment.range, captured)) continue;
     if (captured < address) segment.range.begin = captured + 1;

@@ -15,7 +15,7 @@ class KernelRun final : public backend::KernelWatcher {
  public:
   /// Needs the Lock, and a free lane. The kernel's frames lie in `stack`.
   KernelRun(Cursor& cursor, Strand& command, sycl::detail::kernel_form form,
-            const backend::HostLaunch& launch, Range stack, std::span<const std::byte> closure);
+            const backend::HostLaunch& launch, Range stack);
   KernelRun(const KernelRun&) = delete;
   ~KernelRun();
 
@@ -60,7 +60,6 @@ class KernelRun final : public backend::KernelWatcher {
   TaskNumber task_ = 0;
   KernelOrder order_;
   const backend::HostLaunch& launch_;
-  const std::span<const std::byte> closure_;
   const Range thread_stack_;
   Address fiber_top_ = 0;
   std::atomic<Epoch> epoch_ = outdate_caches();

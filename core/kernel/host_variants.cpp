@@ -5,6 +5,7 @@
 #include <sycl/detail/host_execution.hpp>
 
 #include "backends/tbb/host_info.hpp"
+#include "backends/tbb/kernel_frame.hpp"
 #include "core/kernel/attributes.hpp"
 #include "core/kernel/device_kernel.hpp"
 #include "core/runtime/checker.hpp"
@@ -45,10 +46,11 @@ const host_code* choose_variant(std::span<const host_code> variants, kernel_form
   return found == variants.end() ? nullptr : &*found;
 }
 
-void run_variant(const sycl::detail::kernel_type& kernel, const void* closure,
-                 const backend::HostLaunch& launch) {
-  if (launch.code == nullptr || kernel.form != kernel_form::single_task)
-    return kernel.run_on_host(closure, launch);
+void run_variant(const sycl::detail::kernel_type& kernel, const backend::HostLaunch& launch) {
+  const void* const closure = launch.closure.data();
+  if (kernel.form != kernel_form::single_task) return kernel.run_on_host(closure, launch);
+  const backend::KernelFrame frame(launch);
+  if (launch.code == nullptr) return kernel.run_on_host(closure, launch);
   float unused_cost = 0;
   const sycl::detail::host_job job{closure, launch, 1, unused_cost, nullptr};
   const sycl::detail::host_span whole{0, 1};
@@ -68,14 +70,15 @@ std::uint32_t sub_group_size_on_tbb(const sycl::detail::kernel_type& kernel) {
 void run_on_tbb(const sycl::detail::kernel_type& kernel, std::span<const std::byte> closure,
                 const launch_shape& shape, std::span<const backend::LocalSlot> guarded_slots) {
   backend::HostLaunch launch{shape};
+  launch.closure = closure;
   launch.guarded_slots = guarded_slots;
   if (kernel.on_devices != nullptr) {
     launch.code = choose_variant(kernel.on_devices->host_variants, kernel.form, shape);
     launch.sub_group_size = sub_group_size_on_tbb(kernel);
   }
-  const auto run = [&] { run_variant(kernel, closure.data(), launch); };
+  const auto run = [&] { run_variant(kernel, launch); };
   if (Checker* checking = checker()) [[unlikely]]
-    return checking->run_kernel(kernel.form, launch, closure, run);
+    return checking->run_kernel(kernel.form, launch, run);
   run();
 }
 

@@ -81,7 +81,7 @@ class Checker : public graph::Checker {
   // From a command's work.
 
   virtual void run_kernel(sycl::detail::kernel_form form, backend::HostLaunch& launch,
-                          std::span<const std::byte> closure, const std::function<void()>& run) = 0;
+                          const std::function<void()>& run) = 0;
   virtual void check(const backend::Copy& copy) = 0;
   virtual void check(const backend::Fill& fill) = 0;
 

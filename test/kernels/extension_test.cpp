@@ -93,6 +93,43 @@ TEST_F(Extensions, EachVariableInLocalMemoryIsApartFromTheOthersAndFromOtherGrou
   EXPECT_EQ(mismatches(out, 64UL * 32, [](std::size_t i) { return 29 + 3 * (i / 32); }), 0U);
 }
 
+/// A bit for each of the global, local and private spaces that the pointer can be cast to.
+int spaces_of(const int* pointer) {
+  using sycl::khr::dynamic_addrspace_cast;
+  return int{dynamic_addrspace_cast<sycl::addrspace_global>(pointer).get() == pointer} +
+         2 * int{dynamic_addrspace_cast<sycl::addrspace_local>(pointer).get() == pointer} +
+         4 * int{dynamic_addrspace_cast<sycl::addrspace_private>(pointer).get() == pointer};
+}
+
+TEST_F(Extensions, ADynamicCastGivesNullForAPointerIntoAnotherAddressSpace) {
+  auto* const report = filled<Report>(1);
+  const int* const zeros = filled<int>(32);
+  // OpenCL's drivers for CPUs, on which the Level Zero test driver runs too, let every cast succeed.
+  const sycl::backend backend = queue().get_backend();
+  const bool is_lenient = backend == sycl::backend::opencl || backend == sycl::backend::ext_oneapi_level_zero;
+  const auto lies_in = [=](const int* pointer, int space) {
+    return spaces_of(pointer) == space || (is_lenient && spaces_of(pointer) == 7);
+  };
+  const auto check_without_groups = [=] {
+    const int own = *zeros;
+    KERNEL_CHECK(report, lies_in(zeros, 1) && lies_in(&own, 4));
+  };
+  queue().single_task(check_without_groups);
+  queue().parallel_for(100, [=](sycl::id<1>) { check_without_groups(); });
+  queue().submit([&](sycl::handler& commands) {
+    const sycl::local_accessor<int> accessed(32, commands);
+    commands.parallel_for(sycl::nd_range<1>(64, 32), [=](sycl::nd_item<1> item) {
+      const std::size_t lane = item.get_local_id(0);
+      const int own[2] = {zeros[lane], 1};
+      const int* const pointers[] = {zeros + lane, &accessed[lane], own + zeros[lane]};
+      KERNEL_CHECK(report, lies_in(oneapi::group_local_memory<int>(item.get_group()).get(), 2));
+      sycl::group_barrier(item.get_group());
+      KERNEL_CHECK(report, lies_in(pointers[lane % 3], 1 << lane % 3));
+    });
+  });
+  EXPECT_TRUE(passed(fetch(report)));
+}
+
 syclex::device_global<int[4]> counts;
 syclex::device_global<const float[2], decltype(syclex::properties{syclex::device_image_scope})> weights{0.5,
                                                                                                         2};

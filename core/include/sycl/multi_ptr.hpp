@@ -166,7 +166,8 @@ multi_ptr(accessor<T, Dimensions, Mode, Target, IsPlaceholder>)
 template <typename T, int Dimensions>
 multi_ptr(local_accessor<T, Dimensions>) -> multi_ptr<T, addrspace_local, access::decorated::no>;
 
-/// Null when `pointer` is known to lie in another address space, which only CUDA devices can tell.
+/// Null when `pointer` lies in another address space of a CUDA device. Other devices reach all their memory
+/// through a pointer of any space.
 template <access::address_space Space, access::decorated DecorateAddress, typename ElementType>
 multi_ptr<ElementType, Space, DecorateAddress> address_space_cast(ElementType* pointer) noexcept {
 #if defined(__SLUICE_OFFLOAD__) && defined(__NVPTX__)

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <sycl/access.hpp>
 #include <sycl/detail/kernel_launch.hpp>
 
 /// What the loops of a kernel ask of the runtime on the TBB device.
@@ -83,6 +84,9 @@ tracked_work_item get_tracked_work_item() noexcept;
 void* allocate_for_work_group(std::size_t group, std::size_t bytes, std::size_t alignment);
 /// The running work-group's instance of a static variable.
 void* work_group_variable(const void* variable, std::size_t bytes, std::size_t alignment);
+
+/// False if the object is known to lie in another address space, as the running work-item sees it.
+bool may_lie_in(access::address_space space, const void* pointer) noexcept;
 
 /// Memory that the work-items of a group share from one barrier until just after the next.
 struct collective_slot {

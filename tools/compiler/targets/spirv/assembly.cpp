@@ -5,6 +5,7 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsSPIRV.h>
 
 #include "tools/compiler/targets/spirv/address_spaces.hpp"
 #include "tools/compiler/targets/spirv/declarations.hpp"
@@ -304,6 +305,11 @@ class KernelWriter {
       return define(call, "CopyMemorySized",
                     fmt::format("{} {} {} {}", id_of(copy->getRawDest()), id_of(copy->getRawSource()),
                                 id_of(copy->getLength()), memory_operands(call, alignment)));
+    }
+    if (call.getIntrinsicID() == llvm::Intrinsic::spv_generic_cast_to_ptr_explicit) {
+      return define(call, "GenericCastToPtrExplicit",
+                    fmt::format("{} {}", id_of(call.getArgOperand(0)),
+                                storage_classes.at(call.getType()->getPointerAddressSpace())));
     }
     if (const std::string_view name = opencl_function_for(call.getIntrinsicID()); !name.empty())
       return write_opencl_call(call, name, call.getType());
