@@ -77,7 +77,8 @@ void ClDevice::read_limits() {
   const auto size = [this](cl_device_info key) { return ask<std::size_t>(key); };
   info_.compute_units = ask<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS);
   info_.clock_megahertz = ask<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY);
-  info_.max_work_group_size = size(CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  // sluice-c++ counts on this bound in SPIR-V.
+  info_.max_work_group_size = std::min<std::size_t>(size(CL_DEVICE_MAX_WORK_GROUP_SIZE), 1 << 16);
   auto item_sizes = query_list<std::size_t>(clGetDeviceInfo, id_, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   item_sizes.resize(3, 1);
   std::ranges::copy(item_sizes, info_.max_work_item_sizes.begin());

@@ -88,7 +88,16 @@ backend::Language language_of(const code_image& image) {
   return image.target == device_target::ptx ? backend::Language::ptx : backend::Language::spirv;
 }
 
-ImageChoice choose_image(const kernel_type& kernel, const backend::Device& device) {
+Launches launches_like(const launch_shape& shape) {
+  // A range is rounded up to whole work-groups.
+  constexpr std::size_t limit = (std::size_t{1} << 31) - (std::size_t{1} << 16);
+  for (int d = 0; d != shape.dimensions; ++d) {
+    if (shape.global[d] > limit || shape.offset[d] != 0) return Launches::all;
+  }
+  return Launches::ordinary;
+}
+
+ImageChoice choose_image(const kernel_type& kernel, const backend::Device& device, Launches launches) {
   const auto takes = [&](backend::Language language) {
     return std::ranges::count(device.info().languages, language) != 0;
   };
@@ -122,7 +131,8 @@ ImageChoice choose_image(const kernel_type& kernel, const backend::Device& devic
     } else if (std::string obstacle = obstacle_to(*image, device); !obstacle.empty()) {
       if ((image->features & tuned_for_speed) == 0) return refusal(std::move(obstacle));
       choice = {};
-    } else if ((image->features & tuned_for_speed) != 0 && !takes_tuned_spirv(device)) {
+    } else if ((image->features & tuned_for_speed) != 0 &&
+               (launches == Launches::all || !takes_tuned_spirv(device))) {
       choice = {};
     } else {
       choice.image = image;

@@ -43,7 +43,17 @@ struct ImageChoice {
   const sycl::detail::code_image* machine_code = nullptr;
 };
 
-ImageChoice choose_image(const sycl::detail::kernel_type& kernel, const backend::Device& device);
+/// The launches that an image must be fit for.
+enum class Launches {
+  /// Without an offset, and with global ids that an `int` holds.
+  ordinary,
+  all
+};
+
+Launches launches_like(const sycl::detail::launch_shape& shape);
+
+ImageChoice choose_image(const sycl::detail::kernel_type& kernel, const backend::Device& device,
+                         Launches launches = Launches::ordinary);
 
 backend::Language language_of(const sycl::detail::code_image& image);
 

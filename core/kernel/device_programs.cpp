@@ -6,7 +6,6 @@
 
 #include "core/device/device_impl.hpp"
 #include "core/kernel/attributes.hpp"
-#include "core/kernel/device_kernel.hpp"
 #include "core/kernel/lone_kernel.hpp"
 #include "core/kernel/name.hpp"
 #include "core/kernel/program_cache.hpp"
@@ -93,12 +92,12 @@ const BuiltKernel& DeviceFunction::built() {
 }
 
 DeviceFunction& DevicePrograms::function(const sycl::detail::kernel_type& kernel,
-                                         const sycl::detail::device_impl& device) {
-  const std::pair key(kernel.on_devices, &device.native());
+                                         const sycl::detail::device_impl& device, Launches launches) {
+  const std::tuple key(kernel.on_devices, &device.native(), launches);
   const std::scoped_lock lock(mutex_);
   if (const auto found = functions_.find(key); found != functions_.end()) return found->second;
 
-  const ImageChoice choice = choose_image(kernel, device.native());
+  const ImageChoice choice = choose_image(kernel, device.native(), launches);
   if (choice.image == nullptr) {
     fail(sycl::errc::kernel_not_supported, "the kernel {} cannot run on {}: {}", kernel_display_name(kernel),
          device.label(), choice.obstacle);

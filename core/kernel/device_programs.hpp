@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -13,17 +14,14 @@
 
 #include "backends/backend.hpp"
 #include "core/kernel/device_globals.hpp"
+#include "core/kernel/device_kernel.hpp"
 #include "core/kernel/failure_word.hpp"
 
 namespace sycl::detail {
-struct code_image;
 class device_impl;
-struct kernel_attributes;
 }  // namespace sycl::detail
 
 namespace sluice {
-
-struct ImageChoice;
 
 /// One image on one device of a context.
 struct DeviceProgram {
@@ -103,7 +101,8 @@ class DevicePrograms {
       : context_(context), host_words_(context), device_globals_(context) {}
 
   /// Builds nothing. Throws errc::kernel_not_supported, saying what to do.
-  DeviceFunction& function(const sycl::detail::kernel_type& kernel, const sycl::detail::device_impl& device);
+  DeviceFunction& function(const sycl::detail::kernel_type& kernel, const sycl::detail::device_impl& device,
+                           Launches launches = Launches::ordinary);
 
   /// The images of all kernels that the device can run, in the order of their registration. Builds nothing.
   std::vector<DeviceProgram*> all_for(const sycl::detail::device_impl& device);
@@ -132,7 +131,8 @@ class DevicePrograms {
   DeviceGlobals device_globals_;
   std::mutex mutex_;
   ByDevice<sycl::detail::code_image, DeviceProgram> programs_;
-  ByDevice<sycl::detail::device_kernel, DeviceFunction> functions_;
+  std::map<std::tuple<const sycl::detail::device_kernel*, const backend::Device*, Launches>, DeviceFunction>
+      functions_;
   ByDevice<backend::Stream, Scratch> scratch_;
 };
 

@@ -11,16 +11,20 @@
 namespace sluice {
 namespace {
 
+bool has_intel_sub_groups(const backend::Device& device) {
+  return device.platform().plugin().kind() == backend::Kind::level_zero ||
+         std::ranges::count(device.info().extensions, "cl_intel_subgroups") != 0;
+}
+
 const char* missing_feature(std::uint64_t features, const backend::Device& device) {
   using namespace sycl::detail;
   const backend::DeviceInfo& info = device.info();
-  const bool shuffles = device.platform().plugin().kind() == backend::Kind::level_zero ||
-                        std::ranges::count(info.extensions, "cl_intel_subgroups") != 0;
   if (!info.lacks_for_cpp_kernels.empty()) return info.lacks_for_cpp_kernels.c_str();
   if ((features & needs_fp64) != 0 && !info.fp64) return "aspect::fp64";
   if ((features & needs_fp16) != 0 && !info.fp16) return "aspect::fp16";
   if ((features & needs_atomic64) != 0 && !info.atomic64) return "aspect::atomic64";
-  if ((features & needs_sub_groups) != 0 && !shuffles) return "sub-groups (cl_intel_subgroups)";
+  if ((features & needs_sub_groups) != 0 && !has_intel_sub_groups(device))
+    return "sub-groups (cl_intel_subgroups)";
   return nullptr;
 }
 
@@ -74,7 +78,8 @@ bool takes_tuned_spirv(const backend::Device& device) {
     if (text) log::warning("ignoring SLUICE_SPIRV_CODE=\"{}\": expected tuned or portable", *text);
     return std::nullopt;
   }();
-  return setting.value_or(device.platform().info().name != "Portable Computing Language");
+  return setting.value_or(has_intel_sub_groups(device) &&
+                          device.platform().info().name != "Portable Computing Language");
 }
 
 }  // namespace sluice

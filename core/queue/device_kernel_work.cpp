@@ -17,7 +17,7 @@ device_kernel_work::device_kernel_work(owned_closure closure, const kernel_type&
     : device_work(group.queue().device()),
       closure_(std::move(closure)),
       context_(group.queue().context()),
-      function_(context_->programs().function(type, group.queue().device())),
+      function_(context_->programs().function(type, group.queue().device(), sluice::launches_like(shape))),
       shape_(shape) {
   if (function_.awaits_driver()) context_->build_ahead_on(group.queue().device());
   if (function_.can_fail())

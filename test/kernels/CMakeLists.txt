@@ -57,6 +57,9 @@ if(SLUICE_CUDA_ENVIRONMENT)
 endif()
 if(SLUICE_SPIRV_OPENCL_ENVIRONMENT)
   add_device_suite(opencl.kernel_suite opencl ${SLUICE_SPIRV_OPENCL_ENVIRONMENT})
+  # The part of the tuned form that PoCL gets right.
+  add_device_suite(opencl.launches_in_tuned_form opencl ${SLUICE_SPIRV_OPENCL_ENVIRONMENT} SLUICE_SPIRV_CODE=tuned
+    GTEST_FILTER=*Ids*:*Items*:Kernels.Ranges*)
 else()
   sluice_skip_test(opencl.kernel_suite "${SLUICE_SPIRV_OPENCL_MISSING}")
 endif()

@@ -94,6 +94,17 @@ TEST_F(Kernels, AnOffsetMovesIdsButNotLinearIds) {
   EXPECT_EQ(mismatches(data, 12, [](std::size_t i) { return (10 + i / 4) * 100 + 20 + i % 4; }), 0);
 }
 
+TEST_F(Kernels, OneKernelTakesSmallIdsAndIdsThatOutgrowAnInt) {
+  auto* const seen = filled<std::int64_t>(64);
+  for (const std::size_t first : {std::size_t{0}, (std::size_t{1} << 31) - 20, std::size_t{0}}) {
+    queue().submit([&](sycl::handler& group) {
+      group.parallel_for(sycl::range<1>(64), sycl::id<1>(first),
+                         [=](sycl::id<1> i) { seen[i[0] - first] = static_cast<int>(i[0]); });
+    });
+    EXPECT_EQ(mismatches(seen, 64, [=](std::size_t i) { return static_cast<int>(first + i); }), 0U);
+  }
+}
+
 TEST_F(Kernels, NdItemsAgreeWithTheirGroups) {
   const sycl::nd_range<3> space({4, 6, 10}, {2, 3, 5});
   Report* report = filled<Report>(1);

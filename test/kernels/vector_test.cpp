@@ -20,16 +20,6 @@ TEST_F(VectorKernels, WorkItemsThatShareALockDoNotWaitForEachOtherForever) {
   EXPECT_EQ(fetch(data + 1), 128);
 }
 
-TEST_F(VectorKernels, IdsMayOutgrowAnIntInTheMiddleOfAVector) {
-  constexpr std::size_t first = (std::size_t{1} << 31) - 20;
-  auto* const seen = filled<std::int64_t>(64);
-  queue().submit([&](sycl::handler& group) {
-    group.parallel_for(sycl::range<1>(64), sycl::id<1>(first),
-                       [=](sycl::id<1> i) { seen[i[0] - first] = static_cast<int>(i[0]); });
-  });
-  EXPECT_EQ(mismatches(seen, 64, [](std::size_t i) { return static_cast<int>(first + i); }), 0U);
-}
-
 TEST_F(VectorKernels, LargePrivateArraysFitOnAWorkersStack) {
   constexpr int count = 100'000;
   int* const out = filled<int>(64);

@@ -1,8 +1,11 @@
 #include "test/compiler/passes/ir_text.hpp"
+#include "tools/compiler/passes/pipeline.hpp"
 #include "tools/compiler/targets/spirv/assembly.hpp"
 #include "tools/compiler/targets/spirv/barrier_joins.hpp"
 #include "tools/compiler/targets/spirv/binary.hpp"
+#include "tools/compiler/targets/spirv/id_ranges.hpp"
 #include "tools/compiler/targets/spirv/lowering.hpp"
+#include "tools/compiler/targets/spirv/tuning.hpp"
 
 namespace sluice::compiler::test {
 namespace {
@@ -63,6 +66,49 @@ TEST(BarrierJoins, TheBlockAfterAConditionalBarrierIsMarked) {
   keep_barrier_joins(*module);
   EXPECT_THAT(text_of(*module), testing::ContainsRegex("join:[^\n]*\n *call void @llvm.sideeffect"));
   EXPECT_TRUE(module->getFunction("llvm.sideeffect")->hasOneUse());
+}
+
+TEST(SpirvLowering, ALocalIdNeedsNoMaskToBeUnsignedButAGlobalIdDoes) {
+  const auto module = parse(R"(
+    declare i64 @_Z32__spirv_BuiltInLocalInvocationIdi(i32)
+    declare i64 @_Z33__spirv_BuiltInGlobalInvocationIdi(i32)
+    define i64 @sum() {
+      %local = call i64 @_Z32__spirv_BuiltInLocalInvocationIdi(i32 0)
+      %global = call i64 @_Z33__spirv_BuiltInGlobalInvocationIdi(i32 0)
+      %a = and i64 %local, 4294967295
+      %b = and i64 %global, 4294967295
+      %sum = add i64 %a, %b
+      ret i64 %sum
+    })");
+  bound_local_ids(*module);
+  run_passes(*module, "function(instsimplify)");
+  EXPECT_THAT(text_of(*module), Not(HasSubstr("and i64 %local")));
+  EXPECT_THAT(text_of(*module), HasSubstr("and i64 %global"));
+  EXPECT_TRUE(narrows_global_id(*module->getFunction("sum")));
+
+  bound_global_ids(*module);
+  run_passes(*module, "function(instsimplify)");
+  EXPECT_FALSE(narrows_global_id(*module->getFunction("sum")));
+}
+
+TEST(SpirvAssembly, TheTunedFormSaysWhatCannotWrapUnlessItWasFrozen) {
+  const auto module = parse(R"(
+    define spir_kernel void @kernel(ptr addrspace(1) %p, i32 %x) {
+      %sum = add nsw i32 %x, 1
+      store i32 %sum, ptr addrspace(1) %p
+      %product = mul nuw i32 %x, 3
+      %frozen = freeze i32 %product
+      store i32 %frozen, ptr addrspace(1) %p
+      ret void
+    })");
+  const auto tuned = split_off_tuned_spirv(*module);
+  lower_for_spirv(*module);
+  EXPECT_THAT(spirv_assembly(*module), Not(HasSubstr("Wrap")));
+  lower_for_spirv(*tuned);
+  const std::string assembly = spirv_assembly(*tuned);
+  EXPECT_THAT(assembly, HasSubstr("NoSignedWrap"));
+  EXPECT_THAT(assembly, Not(HasSubstr("NoUnsignedWrap")));
+  EXPECT_NO_THROW(assemble_and_validate(assembly));
 }
 
 TEST(SpirvAssembly, TakesOnlyWhatHasBeenLoweredAndValidatesIt) {

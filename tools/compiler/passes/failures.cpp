@@ -50,8 +50,8 @@ bool is_failure(const llvm::Instruction* instruction) {
 
 bool meets_other_work_items(const llvm::Instruction& instruction) {
   const llvm::StringRef callee = callee_name(instruction);
-  return callee.contains("__spirv_ControlBarrier") || callee.contains("__spirv_SubgroupShuffle") ||
-         callee.starts_with("llvm.nvvm.bar") || callee.starts_with("llvm.nvvm.shfl");
+  return is_spirv_collective(callee) || callee.starts_with("llvm.nvvm.bar") ||
+         callee.starts_with("llvm.nvvm.shfl");
 }
 
 }  // namespace

@@ -90,7 +90,8 @@ class Analyzer {
     const std::string_view symbol = callee->getName();
     const std::string name = demangle(symbol);
     if (is_device_builtin(symbol)) {
-      if (name.find("Subgroup") != std::string::npos) result.features |= sycl::detail::needs_sub_groups;
+      if (name.find("Subgroup") != std::string::npos || name.starts_with("__spirv_Group"))
+        result.features |= sycl::detail::needs_sub_groups;
       if (name.starts_with("__spirv_Atomic") && name.find("long") != std::string::npos) {
         result.features |= sycl::detail::needs_atomic64;
       }
@@ -154,12 +155,16 @@ bool is_written_by_user(const llvm::Instruction& instruction) {
   return at != nullptr && at->getLine() != 0 && is_users_file(at->getFilename());
 }
 
+bool is_spirv_collective(llvm::StringRef symbol) {
+  return symbol.contains("__spirv_ControlBarrier") || symbol.contains("__spirv_SubgroupShuffle") ||
+         symbol.contains("__spirv_Group");
+}
+
 bool is_device_builtin(std::string_view symbol) {
   const std::string name = demangle(symbol);
   return (name.starts_with("llvm.") && !name.starts_with("llvm.x86.")) || name.starts_with("__spirv_") ||
-         name == "__sluice_local_memory" || name == sub_group_choice || name == failure_mark ||
-         name == "__nvvm_reflect" || name == work_item_entry || name == "printf" || name == "vprintf" ||
-         is_inside_libdevice(name);
+         name == "__sluice_local_memory" || name == failure_mark || name == "__nvvm_reflect" ||
+         name == work_item_entry || name == "printf" || name == "vprintf" || is_inside_libdevice(name);
 }
 
 bool is_inside_libdevice(std::string_view symbol) {

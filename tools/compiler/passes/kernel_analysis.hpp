@@ -9,8 +9,8 @@
 
 namespace sluice::compiler {
 
-/// What a kernel calls in order to choose between a work-group algorithm with sub-groups and one without.
-inline constexpr std::string_view sub_group_choice = "__sluice_prefers_sub_groups";
+/// Whether the symbol is that of a SPIR-V instruction which the work-items of a group reach together.
+bool is_spirv_collective(llvm::StringRef symbol);
 
 /// What an optimized kernel, with all its calls inlined, asks of a device.
 struct KernelAnalysis {

@@ -122,15 +122,22 @@ Images OffloadTarget::link(std::string_view kernels, const std::vector<std::stri
 
 Images OffloadTarget::finish(llvm::Module& module, Externals externals, const AnnotatedKernels& annotated) {
   if (kernels_of(module).empty()) return {};
+  const std::unique_ptr<llvm::Module> tuned = split_off_tuned(module);
   simplify(module, externals);
   // Before the libraries come in: what they use is not the user's to list.
   for (const auto& [symbol, kernel] : annotated)
     warn_of_unlisted_aspects(symbol, kernel, analyze(*module.getFunction(symbol)).features);
   add_libraries(module);
 
-  const std::unique_ptr<llvm::Module> tuned = split_off_tuned(module);
+  Functions twins;
+  for (llvm::Function* kernel : kernels_of(module)) {
+    if (gains_by_tuning(*kernel)) twins.push_back(tuned->getFunction(kernel->getName()));
+  }
   Images images = images_of(module, externals, annotated);
-  if (!tuned) return images;
+  if (twins.empty()) return images;
+  keep_only(*tuned, twins);
+  simplify(*tuned, externals);
+  add_libraries(*tuned);
   Images preferred = images_of(*tuned, externals, annotated);
   std::erase_if(preferred,
                 [](const code_image& image) { return image.stage == image_stage::unlinked_kernels; });
@@ -165,6 +172,7 @@ Images OffloadTarget::images_of(llvm::Module& module, Externals externals,
     }
     needs = needs_of_image(needs);
     needs.can_fail = can_fail(*kernel);
+    needs.has_twin = gains_by_tuning(*kernel);
     needs.features |= conventions_of(*kernel);
     groups[{stage, needs}].push_back(symbol);
   }
@@ -221,27 +229,30 @@ void OffloadTarget::simplify(llvm::Module& module, Externals externals) const {
   if (changes_any(apply_restriction)) optimize(module);
 }
 
+const std::string& OffloadTarget::device_library() {
+  if (!device_library_.empty()) return device_library_;
+  const std::filesystem::path library = compilation_.temporary.file(".bc");
+  const Arguments options{"-c",
+                          "-emit-llvm",
+                          "-fno-builtin",
+                          "-fno-math-errno",
+                          "-ffp-contract=off",
+                          fmt::format("-DHOST_FP_ILOGB0={}", FP_ILOGB0),
+                          fmt::format("-DHOST_FP_ILOGBNAN={}", FP_ILOGBNAN)};
+  const std::filesystem::path source = compilation_.libraries / "sluice/device-library/all.inc";
+  if (!run(bare_compiler() + options + Arguments{"-x", "c++", source, "-o", library})) {
+    throw Failure("the device library does not compile");
+  }
+  return device_library_ = read_file(library);
+}
+
 void OffloadTarget::add_libraries(llvm::Module& module) {
   lower_to_library_calls(module, description_.calling_convention);
   const bool calls_c_library = llvm::any_of(module, [&](const llvm::Function& function) {
     return function.isDeclaration() && !function.use_empty() && !is_external(function) &&
            !is_device_builtin(function.getName()) && !is_in_vendor_library(function.getName());
   });
-  if (calls_c_library) {
-    const std::filesystem::path library = compilation_.temporary.file(".bc");
-    const Arguments options{"-c",
-                            "-emit-llvm",
-                            "-fno-builtin",
-                            "-fno-math-errno",
-                            "-ffp-contract=off",
-                            fmt::format("-DHOST_FP_ILOGB0={}", FP_ILOGB0),
-                            fmt::format("-DHOST_FP_ILOGBNAN={}", FP_ILOGBNAN)};
-    const std::filesystem::path source = compilation_.libraries / "sluice/device-library/all.inc";
-    if (!run(bare_compiler() + options + Arguments{"-x", "c++", source, "-o", library})) {
-      throw Failure("the device library does not compile");
-    }
-    link_needed(module, read_file(library));
-  }
+  if (calls_c_library) link_needed(module, device_library());
   if (!link_vendor_library(module) && !calls_c_library) return;
   // At once, while no pass can take the new functions for the C library's and put intrinsics back.
   mark_for_inlining(module, kernels_of(module));

@@ -58,6 +58,8 @@ class OffloadTarget : public Target {
     bool has_large_arguments = false;
     /// Only for what the runtime must pass it.
     bool can_fail = false;
+    /// A driver that takes the tuned form is spared building the other.
+    bool has_twin = false;
     auto operator<=>(const Needs&) const = default;
   };
 
@@ -82,9 +84,11 @@ class OffloadTarget : public Target {
   virtual std::string translate(llvm::Module& module, llvm::TargetMachine& machine) const = 0;
   /// Images of the stage machine_code, for one that is ready.
   virtual Images machine_code_of(const sycl::detail::code_image&) const { return {}; }
-  /// Makes the module fit for every driver. Gives a copy of the kernels that most drivers can have a quicker
-  /// form of, in that form; or null.
+  /// Before optimization, makes the module fit for every driver and launch. Gives a copy in a quicker form
+  /// that is fit for most; or null.
   virtual std::unique_ptr<llvm::Module> split_off_tuned(llvm::Module&) const;
+  /// Whether an optimized kernel is worth having in that form too.
+  virtual bool gains_by_tuning(llvm::Function&) const { return false; }
 
   const Compilation& compilation() const { return compilation_; }
 
@@ -100,12 +104,15 @@ class OffloadTarget : public Target {
   void optimize(llvm::Module& module) const;
   /// Optimizes, and rewrites what only the optimizer brings to light.
   void simplify(llvm::Module& module, Externals externals) const;
+  const std::string& device_library();
   void add_libraries(llvm::Module& module);
   void emit(const llvm::Module& module, sycl::detail::code_image image, Images& images);
 
   Compilation compilation_;
   Description description_;
   std::unique_ptr<llvm::TargetMachine> machine_;
+  /// Bitcode; empty until a kernel needs it.
+  std::string device_library_;
 };
 
 }  // namespace sluice::compiler

@@ -5,6 +5,7 @@
 #include <new>
 #include <type_traits>
 
+#include <sycl/detail/spirv_collectives.hpp>
 #include <sycl/detail/work_item.hpp>
 
 /// The exchanges between work-items that every group algorithm is built on: a broadcast, a scan and a
@@ -62,8 +63,22 @@ T shuffle([[maybe_unused]] const sub_group_place& place, T value, std::size_t op
 #endif
 }
 
+#if defined(__SLUICE_OFFLOAD__) && defined(__SPIRV__)
+/// sluice-c++ drops the instruction whose result goes unused.
+template <memory_scope Scope, typename Operation, typename T>
+scan_result<T> scan_by_instructions(T value) {
+  return {detail::group_instruction<Scope, group_operation::exclusive_scan, Operation>(value),
+          detail::group_instruction<Scope, group_operation::reduce, Operation>(value)};
+}
+#endif
+
 template <typename T, typename Operation>
 scan_result<T> scan(const sub_group_place& place, T value, const Operation& operation) {
+#if defined(__SLUICE_OFFLOAD__) && defined(__SPIRV__)
+  if constexpr (has_group_instruction<T, Operation>) {
+    if (__sluice_is_tuned()) return detail::scan_by_instructions<memory_scope::sub_group, Operation>(value);
+  }
+#endif
 #if defined(__SLUICE_VECTOR_CODE__)
   // Unrolled before the number of lanes is chosen, so that each shuffle is a constant one.
 #pragma unroll
@@ -279,7 +294,9 @@ template <wanted What, typename T, typename Operation>
 scan_result<T> combine_in_group(const work_item_place& place, const T& value, const Operation& operation) {
   if (place.synchronized == nullptr) return {value, value};
 #if !defined(__NVPTX__)
-  if (!__sluice_prefers_sub_groups()) return detail::scan_through_memory(place, value, operation);
+  if (!__sluice_is_tuned()) return detail::scan_through_memory(place, value, operation);
+  if constexpr (has_group_instruction<T, Operation>)
+    return detail::scan_by_instructions<memory_scope::work_group, Operation>(value);
 #endif
   return detail::combine_by_sub_groups<What>(place, value, operation);
 }
@@ -296,6 +313,10 @@ template <typename Place, typename T, typename Operation>
 T reduce(const Place& place, const T& value, const Operation& operation) {
 #if defined(__SLUICE_OFFLOAD__)
   if constexpr (std::is_same_v<Place, sub_group_place>) {
+#if defined(__SPIRV__)
+    if (has_group_instruction<T, Operation> && __sluice_is_tuned())
+      return detail::scan(place, value, operation).total;
+#endif
     return detail::broadcast(place, detail::fold_lanes(place, value, place.size, operation), 0);
   } else {
     return detail::combine_in_group<wanted::total>(place, value, operation).total;

@@ -48,7 +48,9 @@ enum launch_convention : std::uint64_t {
   shares_work_groups = std::uint64_t{1} << 33,
   /// Hierarchical kernels that make no private_memory.
   without_private_memory = std::uint64_t{1} << 34,
-  /// SPIR-V that makes no allowance for PoCL. A later image has the same kernels for every driver.
+  /// SPIR-V that makes no allowance for PoCL, for an offset, or for a global id of 2^31 or more. A later
+  /// image
+  /// has the same kernels for every driver and launch.
   tuned_for_speed = std::uint64_t{1} << 35,
 };
 

@@ -267,7 +267,11 @@ struct device_body<kernel_closure<Form, Position, Kernel, Reductions...>, std::i
     using extent = range<dimensions>;
     using index = id<dimensions>;
     const auto global = index_from<extent>(launch.global);
+#if defined(__NVPTX__)
     const auto offset = index_from<index>(launch.offset);
+#else
+    const auto offset = __sluice_is_tuned() ? index() : index_from<index>(launch.offset);
+#endif
     bool synchronized = false;
 
     if constexpr (Form == kernel_form::range && sizeof...(sums) != 0) {

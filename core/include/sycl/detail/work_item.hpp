@@ -27,8 +27,8 @@ __attribute__((convergent)) void __spirv_ControlBarrier(int execution, int memor
 __attribute__((convergent)) unsigned __spirv_SubgroupShuffleINTEL(unsigned value, unsigned lane);
 /// sluice-c++ replaces each call by the kernel's argument in local memory.
 extern "C" __attribute__((const)) __attribute__((opencl_local)) char* __sluice_local_memory();
-/// sluice-c++ builds a kernel that calls this twice: for drivers with quick sub-groups, and for the others.
-extern "C" __attribute__((const)) bool __sluice_prefers_sub_groups();
+/// sluice-c++ replaces each call by a constant: see sycl::detail::tuned_for_speed.
+extern "C" __attribute__((const)) bool __sluice_is_tuned();
 #endif
 #if defined(__SLUICE_OFFLOAD__)
 /// Every work-item that runs a hierarchical kernel's group calls `body(context)`. sluice-c++ has the code

@@ -9,6 +9,7 @@
 
 #include "tools/compiler/targets/spirv/address_spaces.hpp"
 #include "tools/compiler/targets/spirv/declarations.hpp"
+#include "tools/compiler/targets/spirv/tuning.hpp"
 
 namespace sluice::compiler {
 namespace {
@@ -243,6 +244,12 @@ class KernelWriter {
     define(instruction, name, operands);
     if (instruction.isBinaryOp() && instruction.getType()->isFloatingPointTy() && instruction.isFast())
       declare_.decorate(id_of(&instruction), "FPFastMathMode Fast");
+    // It lets a driver widen an index, and see its stride.
+    if (llvm::isa<llvm::OverflowingBinaryOperator>(instruction) && is_tuned(*instruction.getFunction())) {
+      if (instruction.hasNoSignedWrap()) declare_.decorate(id_of(&instruction), "NoSignedWrap");
+      if (instruction.hasNoUnsignedWrap()) declare_.decorate(id_of(&instruction), "NoUnsignedWrap");
+      declare_.use_extension("SPV_KHR_no_integer_wrap_decoration");
+    }
   }
 
   void write_access(const Instruction& access) {
@@ -325,11 +332,21 @@ class KernelWriter {
                                : name == "printf" ? integer(8)
                                                   : call.getType());
     }
+    if (name.starts_with("Group")) {
+      declare_.require("Groups");
+      const bool reduces = llvm::cast<llvm::ConstantInt>(call.getArgOperand(1))->isZero();
+      return define(call, name,
+                    fmt::format("{} {} {}", id_of(call.getArgOperand(0)),
+                                reduces ? "Reduce" : "ExclusiveScan", id_of(call.getArgOperand(2))));
+    }
     llvm::Type* value = call.getType()->isVoidTy() && !call.arg_empty()
                             ? std::prev(call.arg_end())->get()->getType()
                             : call.getType();
     if (name.starts_with("Atomic") && value->isIntegerTy(64)) declare_.require("Int64Atomics");
-    if (name.starts_with("SubgroupShuffle")) declare_.require("SubgroupShuffleINTEL");
+    if (name.starts_with("SubgroupShuffle")) {
+      declare_.require("SubgroupShuffleINTEL");
+      declare_.use_extension("SPV_INTEL_subgroups");
+    }
     define(call, name, arguments_of(call, value));
   }
 

@@ -6,6 +6,8 @@
 
 #include <map>
 
+#include "tools/compiler/passes/kernel_analysis.hpp"
+
 namespace sluice::compiler {
 namespace {
 
@@ -15,9 +17,7 @@ using Blocks = llvm::SetVector<llvm::BasicBlock*>;
 std::map<llvm::Function*, Blocks> blocks_with_barriers(llvm::Module& module) {
   llvm::SetVector<llvm::Function*> waiting;
   for (llvm::Function& function : module) {
-    const llvm::StringRef name = function.getName();
-    if (name.contains("__spirv_ControlBarrier") || name.contains("__spirv_SubgroupShuffle"))
-      waiting.insert(&function);
+    if (is_spirv_collective(function.getName())) waiting.insert(&function);
   }
   std::map<llvm::Function*, Blocks> blocks;
   for (std::size_t i = 0; i < waiting.size(); ++i) {

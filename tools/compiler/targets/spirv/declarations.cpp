@@ -167,7 +167,7 @@ void Declarations::add_entry_point(std::string_view id, const llvm::Function& ke
 std::string Declarations::text() const {
   std::string text;
   for (const std::string& capability : capabilities_) text += fmt::format("OpCapability {}\n", capability);
-  if (capabilities_.contains("SubgroupShuffleINTEL")) text += "OpExtension \"SPV_INTEL_subgroups\"\n";
+  for (const std::string& extension : extensions_) text += fmt::format("OpExtension \"{}\"\n", extension);
   text += "%opencl = OpExtInstImport \"OpenCL.std\"\nOpMemoryModel Physical64 OpenCL\n";
   return text + entry_points_ + modes_ + "OpSource OpenCL_CPP 100000\n" + names_ + decorations_ +
          definitions_;

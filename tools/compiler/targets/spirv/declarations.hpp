@@ -26,6 +26,7 @@ class Declarations {
   std::string new_id() { return "%" + std::to_string(++last_id_); }
 
   void require(std::string_view capability) { capabilities_.emplace(capability); }
+  void use_extension(std::string_view extension) { extensions_.emplace(extension); }
   void decorate(std::string_view id, std::string_view decoration);
   /// `inputs` are the builtins that the kernel reads.
   void add_entry_point(std::string_view id, const llvm::Function& kernel,
@@ -46,6 +47,7 @@ class Declarations {
   llvm::DenseMap<const llvm::Type*, std::string> types_;
   llvm::DenseMap<const llvm::Constant*, std::string> constants_;
   std::set<std::string> capabilities_{"Addresses", "Kernel"};
+  std::set<std::string> extensions_;
   std::string entry_points_;
   std::string modes_;
   std::string names_;

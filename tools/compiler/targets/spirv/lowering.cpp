@@ -1,11 +1,11 @@
 #include "tools/compiler/targets/spirv/lowering.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 
 #include <map>
 
 #include "tools/compiler/passes/constants.hpp"
-#include "tools/compiler/passes/conventions.hpp"
 #include "tools/compiler/passes/operations.hpp"
 #include "tools/compiler/targets/spirv/atomics.hpp"
 #include "tools/compiler/targets/spirv/block_moves.hpp"
@@ -30,9 +30,11 @@ bool only_informs_the_optimizer(llvm::StringRef intrinsic) {
 /// PoCL gives each work-item its own copy of a private array only if the array itself, not just a pointer
 /// into it, is used beyond a barrier. With fewer than two stores to it, PoCL tries to recompute it instead.
 void touch_private_arrays_at_the_end(llvm::Function& kernel) {
-  if (!has_arrays_and_barriers(kernel) || (conventions_of(kernel) & sycl::detail::tuned_for_speed) != 0)
-    return;
   const auto instructions = instructions_of(kernel);
+  if (llvm::none_of(instructions, [](const llvm::Instruction* instruction) {
+        return callee_name(*instruction).contains("__spirv_ControlBarrier");
+      }))
+    return;
   for (llvm::Instruction* end : instructions) {
     if (!llvm::isa<llvm::ReturnInst>(end)) continue;
     llvm::IRBuilder<> builder(end);
@@ -86,6 +88,18 @@ void turn_constant_expressions_into_instructions(llvm::Function& kernel) {
   }
 }
 
+/// What overflowed before a `freeze` would be poison after it.
+void forget_that_nothing_wraps(llvm::Instruction& freeze) {
+  llvm::SetVector<llvm::Value*> sources;
+  sources.insert(freeze.getOperand(0));
+  for (std::size_t i = 0; i != sources.size(); ++i) {
+    auto* const source = llvm::dyn_cast<llvm::Instruction>(sources[i]);
+    if (source == nullptr || llvm::isa<llvm::LoadInst>(source)) continue;
+    if (llvm::isa<llvm::OverflowingBinaryOperator>(source)) source->dropPoisonGeneratingFlags();
+    sources.insert_range(source->operand_values());
+  }
+}
+
 void remove_what_spirv_lacks(llvm::Function& kernel) {
   for (llvm::Instruction* instruction : instructions_of(kernel)) {
     const llvm::StringRef callee = callee_name(*instruction);
@@ -96,7 +110,11 @@ void remove_what_spirv_lacks(llvm::Function& kernel) {
     } else if (llvm::isa<llvm::UnreachableInst>(instruction)) {
       replace_instruction(*instruction, llvm::IRBuilder<>(instruction).CreateRetVoid());
     } else if (llvm::isa<llvm::FreezeInst>(instruction)) {
+      forget_that_nothing_wraps(*instruction);
       replace_instruction(*instruction, instruction->getOperand(0));
+    } else if (instruction->use_empty() &&
+               (callee.contains("__spirv_Group") || callee.contains("__spirv_BuiltIn"))) {
+      instruction->eraseFromParent();
     }
   }
 }
@@ -116,7 +134,7 @@ void lower_for_spirv(llvm::Module& module, llvm::TargetMachine* machine) {
     legalize_integers(*kernel);
     remove_what_spirv_lacks(*kernel);
     own_local_variables(*kernel);
-    touch_private_arrays_at_the_end(*kernel);
+    if (!is_tuned(*kernel)) touch_private_arrays_at_the_end(*kernel);
   }
   run_passes(module, "function(dce)", machine);
 }

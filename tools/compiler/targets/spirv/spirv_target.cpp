@@ -6,7 +6,6 @@
 
 #include "tools/compiler/targets/offload_target.hpp"
 #include "tools/compiler/targets/spirv/assembly.hpp"
-#include "tools/compiler/targets/spirv/barrier_joins.hpp"
 #include "tools/compiler/targets/spirv/binary.hpp"
 #include "tools/compiler/targets/spirv/lowering.hpp"
 #include "tools/compiler/targets/spirv/tuning.hpp"
@@ -39,8 +38,6 @@ class SpirvTarget final : public OffloadTarget {
     LLVMInitializeSPIRVTargetMC();
   }
 
-  void prepare(llvm::Module& module) const override { keep_barrier_joins(module); }
-
   void apply_attributes(llvm::Function& kernel, const sycl::detail::kernel_attributes& attributes,
                         std::uint64_t features) const override {
     // A device without sub-groups reports a size of one, and its driver refuses to be asked for it.
@@ -58,6 +55,7 @@ class SpirvTarget final : public OffloadTarget {
   std::unique_ptr<llvm::Module> split_off_tuned(llvm::Module& module) const override {
     return split_off_tuned_spirv(module);
   }
+  bool gains_by_tuning(llvm::Function& kernel) const override { return spirv_gains_by_tuning(kernel); }
 
   std::string translate(llvm::Module& module, llvm::TargetMachine& machine) const override {
     lower_for_spirv(module, &machine);
