@@ -68,6 +68,17 @@ TEST(Vectorize, ScatteredElementsAreGatheredOnlyByAUnitThatCan) {
   EXPECT_THAT(vectorized(body, sse2()), AllOf(HasSubstr("fadd <16 x float>"), Not(HasSubstr("masked."))));
 }
 
+TEST(Vectorize, OnlyAFewScatteredStoresAreSpelledOutLaneByLane) {
+  const auto with_stores = [](int count) {
+    std::string body = "%index = mul i64 %x, %x\n%p = getelementptr i8, ptr %data, i64 %index\n";
+    for (int i = 0; i != count; ++i)
+      body += fmt::format("%p{0} = getelementptr i8, ptr %p, i64 {1}\nstore i8 {0}, ptr %p{0}\n", i, 9 * i);
+    return vectorized(body + "ret void");
+  };
+  EXPECT_THAT(with_stores(4), HasSubstr("extractelement"));
+  EXPECT_THAT(with_stores(100), Not(HasSubstr("extractelement")));
+}
+
 TEST(Vectorize, MathCallsTheLibraryInPiecesOfARegister) {
   const std::string body = R"(
     %real = uitofp i64 %x to float

@@ -135,6 +135,7 @@ class PlainAccess {
 
   /// For addresses that are expected to lie apart. `scattered` alone is shorter.
   Value* without_stride() {
+    if (widening_.has_many_scattered_accesses) return scattered();
     return builder_.choose(
         can_be_plain(stored_ ? Access::scatter : Access::gather, widening_.mask),
         [&] { return for_every_lane(); }, [&] { return scattered(); });

@@ -1,5 +1,6 @@
 #include "tools/compiler/passes/vectorizer/widening.hpp"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "tools/compiler/passes/vectorizer/builtins.hpp"
@@ -18,6 +19,16 @@ bool means_nothing_to_a_vector(const Instruction& instruction) {
   return builtin_of(instruction) == Builtin::sub_group_barrier;
 }
 
+std::ptrdiff_t count_scattered_accesses(Function& work_item, const Strides& strides) {
+  return count_if(instructions(work_item), [&](Instruction& instruction) {
+    Value* const address = getLoadStorePointerOperand(&instruction);
+    if (!address) return false;
+    const std::optional<Stride> stride = strides.of(address);
+    const auto bytes = instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction));
+    return !stride || std::cmp_greater(std::abs(stride->step), bytes.getFixedValue());
+  });
+}
+
 }  // namespace
 
 Widening::Widening(Function& work_item, const Divergence& divergence, const VectorUnit& unit, unsigned lanes)
@@ -25,6 +36,7 @@ Widening::Widening(Function& work_item, const Divergence& divergence, const Vect
       divergence(divergence),
       strides(work_item, divergence, lanes),
       unit(unit),
+      has_many_scattered_accesses(count_scattered_accesses(work_item, strides) > 48),
       builder(work_item.getContext(), lanes) {
   define(*WorkItem::parameters_of(work_item).lane, Base{builder.getInt32(0), builder.getTrue()});
 }

@@ -44,6 +44,8 @@ class Widening {
   const Divergence& divergence;
   const Strides strides;
   const VectorUnit& unit;
+  /// Spelling each of them out lane by lane would take seconds to compile.
+  const bool has_many_scattered_accesses;
   VectorBuilder builder;
   /// The active lanes, of which there is always at least one.
   llvm::Value* mask = nullptr;
