@@ -16,7 +16,8 @@ def statement(pattern: str, *children: Node) -> Node:
 
 
 class CaseWriter:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, size: int) -> None:
+        self.size = size
         self.chance = random.Random(seed)
         self.values = Expressions(self.chance)
         self.members: list[str] = []
@@ -28,12 +29,12 @@ class CaseWriter:
         self.moves: list[str] = []
         self.counters = 0
 
-        for index in range(self.chance.randrange(3, 6)):
+        for index in range(self.chance.randrange(size, size + 3)):
             of = self.values.any_type()
             self.members.append(f"{of.name} v{index};")
             self.add_variable(f"v{index}", of)
         for index, add in enumerate(self.chance.choices(
-                [self.add_array, self.add_array, self.add_records, self.add_table, self.add_union, self.add_vector], k=3)):
+                [self.add_array, self.add_array, self.add_records, self.add_table, self.add_union, self.add_vector], k=size)):
             add(f"x{index}")
 
     def from_input(self, of: Scalar, offset: str = "0") -> str:
@@ -168,7 +169,7 @@ class CaseWriter:
         self.members.append(f"{offered.name} received;")
         self.add_variable("received", offered)
         steps = [Node(FIXED, f"void step(std::integral_constant<int, {phase}>) {{\n$0}}\n",
-                      (sequence([self.any_statement(2) for _ in range(6 // phases)]),)) for phase in range(phases)]
+                      (sequence([self.any_statement(2) for _ in range(max(2 * self.size // phases, 1))]),)) for phase in range(phases)]
         members = "\n".join(self.members)
         return Node(FIXED, f"""struct caseCASE {{
 static constexpr int number = CASE, phases = {phases};
@@ -182,8 +183,9 @@ u64 digest() const {{\nu64 digest = 0;\n$3return digest;\n}}
 """, (sequence(self.starts), sequence(steps), self.values.of(offered, 1), sequence(self.digests)))
 
 
-def generate(seed: int) -> Node:
-    return CaseWriter(seed).case()
+def generate(seed: int, size: int) -> Node:
+    """A kernel has `size` arrays, records, tables, unions or vectors, and twice as many statements at its top level."""
+    return CaseWriter(seed, size).case()
 
 
 def program(cases: dict[int, Node]) -> str:

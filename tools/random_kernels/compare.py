@@ -110,6 +110,7 @@ def main() -> int:
     parser.add_argument("--device", action="append", type=Device.parse, default=[], help="name,VARIABLE=value,...")
     parser.add_argument("--first", type=int, default=0, help="the seed of the first kernel")
     parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--size", type=int, default=3, help="of a kernel; those of size 1 build far sooner (default: 3)")
     parser.add_argument("--levels", default="02", help="of optimization (default: 02, for -O0 and -O2)")
     parser.add_argument("--in-a-file", type=int, default=100, help="how many kernels")
     parser.add_argument("--keep", type=Path, help="a folder for the programs, to run them on another machine")
@@ -122,7 +123,7 @@ def main() -> int:
         folder = options.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         for start, level in itertools.product(range(0, len(seeds), options.in_a_file), options.levels):
-            cases = {seed: generate(seed) for seed in seeds[start:start + options.in_a_file]}
+            cases = {seed: generate(seed, options.size) for seed in seeds[start:start + options.in_a_file]}
             name = f"kernels-{min(cases)}-O{level}" if options.keep else "kernels"
             bench = Bench([options.compiler, *options.option], level, folder / name)
             failures = bench.failures(cases, options.device)
