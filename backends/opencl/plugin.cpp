@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <deque>
 
 #include "backends/opencl/context.hpp"
@@ -33,6 +34,9 @@ class ClPlatform final : public Platform {
     const auto text = [id](cl_platform_info key) { return query_text(clGetPlatformInfo, id, key); };
     info_ = {text(CL_PLATFORM_NAME), text(CL_PLATFORM_VENDOR), text(CL_PLATFORM_VERSION),
              split(text(CL_PLATFORM_EXTENSIONS), ' ')};
+    // PoCL 7.1 repeats a load after a barrier instead of keeping its value, though the memory may have
+    // changed. It has no build option for this.
+    if (info_.name == "Portable Computing Language") setenv("POCL_PREGION_VALUE_REMAT", "0", /*overwrite=*/0);
     for (cl_device_id device : device_ids(id)) devices_.push_back(&owned_.emplace_back(*this, device));
   }
 

@@ -150,6 +150,24 @@ TEST_F(Agreement, WorkItemsMayBranchApartAfterALoopOfBarriers) {
   EXPECT_EQ(mismatches(out, 32, [](std::size_t i) { return i % 3 == 0 ? -1 : 0x3f; }), 0U);
 }
 
+TEST_F(Agreement, AValueThatWasLoadedBeforeABarrierOutlivesItsMemory) {
+  int* out = filled<int>(32);
+  queue().submit([&](sycl::handler& group) {
+    const sycl::local_accessor<int> cells(32, group);
+    group.parallel_for(sycl::nd_range<1>(32, 32), [=](sycl::nd_item<1> item) {
+      const std::size_t i = item.get_local_id(0);
+      cells[i] = static_cast<int>(i);
+      sycl::group_barrier(item.get_group());
+      const int taken = cells[i ^ 1];
+      sycl::group_barrier(item.get_group());
+      cells[i] = taken + 100;
+      sycl::group_barrier(item.get_group());
+      out[i] = cells[i];
+    });
+  });
+  EXPECT_EQ(mismatches(out, 32, [](std::size_t i) { return (i ^ 1) + 100; }), 0U);
+}
+
 TEST_F(Agreement, CapturesMayExceedWhatEveryDriverTakes) {
   std::array<int, 1500> table{};
   table.back() = 7;
