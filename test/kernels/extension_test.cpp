@@ -3,6 +3,10 @@
 #include <complex>
 #include <cstdint>
 #include <limits>
+#include <numeric>
+#include <vector>
+
+#include <sycl/ext/oneapi/dot_product.hpp>
 
 #include "test/kernels/fixture.hpp"
 
@@ -143,6 +147,38 @@ TEST_F(Extensions, ADeviceGlobalKeepsItsValueBetweenKernelsAndCopies) {
   queue().memcpy(seen.data(), counts).wait();
   EXPECT_EQ(seen, (std::vector{14, 8, 12, 8}));
   EXPECT_THROW(queue().memcpy(counts, &ten, 4, 13), sycl::exception);
+}
+
+TEST_F(Extensions, AGroupLoadsBlocksAndStoresStripes) {
+  std::vector<int> numbers(32UL * 3);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  int* const data = upload(numbers);
+  auto* const report = filled<Report>(1);
+  queue().parallel_for(sycl::nd_range<1>(32, 32), [=](sycl::nd_item<1> item) {
+    const auto own = static_cast<int>(item.get_local_id(0));
+    long one = 0;
+    sycl::int2 two;
+    int three[3];
+    syclex::group_load(item.get_group(), data + 1, one);
+    syclex::group_load(item.get_group(), data, two, syclex::properties{syclex::data_placement_striped});
+    syclex::group_load(item.get_group(), data, sycl::span{three},
+                       syclex::properties{syclex::alignment<16>, syclex::full_group});
+    KERNEL_CHECK(report, one == own + 1 && two[0] == own && two[1] == own + 32);
+    syclex::group_store(item.get_group(), sycl::span{three}, data,
+                        syclex::properties{syclex::data_placement_striped});
+  });
+  EXPECT_TRUE(passed(fetch(report)));
+  EXPECT_EQ(mismatches(data, numbers.size(), [](std::size_t i) { return i % 32 * 3 + i / 32; }), 0U);
+}
+
+TEST_F(Extensions, ADotProductTakesTheSignOfItsBytesFromTheirWord) {
+  const auto* const word = filled<std::uint32_t>(1, 0xff020180);
+  int* const out = filled<int>(2);
+  queue().single_task([=] {
+    out[0] = oneapi::dot_acc(*word, 0x01010101, 5);
+    out[1] = oneapi::dot_acc(static_cast<std::int32_t>(*word), 0x01010101U, 5);
+  });
+  EXPECT_EQ(download(out, 2), (std::vector{255 + 2 + 1 + 128 + 5, -1 + 2 + 1 - 128 + 5}));
 }
 
 TEST_F(Extensions, Bfloat16RoundsOnceToNearestEven) {
