@@ -168,6 +168,18 @@ TEST_F(Agreement, AValueThatWasLoadedBeforeABarrierOutlivesItsMemory) {
   EXPECT_EQ(mismatches(out, 32, [](std::size_t i) { return (i ^ 1) + 100; }), 0U);
 }
 
+TEST_F(Agreement, EachWorkItemKeepsItsOwnNegatedValueAcrossABarrier) {
+  float* floats = filled<float>(64);
+  queue().parallel_for(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {
+    const std::size_t i = item.get_global_id(0);
+    const float negated = -(floats[i] + static_cast<float>(i));
+    floats[i] = negated;
+    sycl::group_barrier(item.get_group());
+    floats[i ^ 1] = negated;
+  });
+  EXPECT_EQ(mismatches(floats, 64, [](std::size_t i) { return -static_cast<float>(i ^ 1); }), 0U);
+}
+
 TEST_F(Agreement, CapturesMayExceedWhatEveryDriverTakes) {
   std::array<int, 1500> table{};
   table.back() = 7;

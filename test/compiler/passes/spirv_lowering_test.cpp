@@ -23,6 +23,53 @@ TEST(SpirvLowering, OddIntegersAreComputedInTheNextLargerType) {
   EXPECT_THAT(text_of(*module), HasSubstr("sdiv i32"));
 }
 
+TEST(SpirvLowering, NothingIsAssumedOfAWideIntegerThatComesFromEitherOfTwoBlocks) {
+  const auto module = parse(R"(
+    define spir_kernel void @kernel(ptr %p, i1 %c) {
+    entry:
+      %x = load i128, ptr %p
+      br i1 %c, label %other, label %join
+    other:
+      br label %join
+    join:
+      %either = phi i128 [%x, %entry], [0, %other]
+      %is_zero = icmp eq i128 %either, 0
+      %byte = zext i1 %is_zero to i8
+      store i8 %byte, ptr %p
+      ret void
+    })");
+  lower_for_spirv(*module);
+  EXPECT_THAT(text_of(*module), HasSubstr("store i8 %"));
+}
+
+TEST(SpirvLowering, ALocalVariableMayHaveATypeThatSpirvLacks) {
+  const auto module = parse(R"(
+    @shared = internal addrspace(3) global i128 undef, align 16
+    define spir_kernel void @kernel() {
+      store i128 1, ptr addrspace(3) @shared
+      ret void
+    })");
+  lower_for_spirv(*module);
+  EXPECT_THAT(spirv_assembly(*module), HasSubstr("Alignment 16"));
+}
+
+TEST(SpirvLowering, OnlyANegationThatABarrierMayFollowIsHidden) {
+  const auto module = parse(R"(
+    declare void @__spirv_ControlBarrier()
+    define spir_kernel void @kernel(ptr %p, ptr %launch, float %x) {
+      %early = fneg float %x
+      call void @__spirv_ControlBarrier()
+      br label %last
+    last:
+      %late = fneg float %early
+      store float %late, ptr %p
+      ret void
+    })");
+  lower_for_spirv(*module);
+  EXPECT_THAT(text_of(*module), Not(HasSubstr("fneg float %x")));
+  EXPECT_THAT(text_of(*module), HasSubstr("%late = fneg"));
+}
+
 TEST(SpirvLowering, EachKernelOwnsItsLocalVariables) {
   const auto module = parse(R"(
     @shared = internal addrspace(3) global i32 undef

@@ -4,6 +4,7 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "tools/compiler/passes/ir.hpp"
 #include "tools/compiler/support/failure.hpp"
 
 namespace sluice::compiler {
@@ -29,16 +30,22 @@ bool TypeReplacement::run(llvm::Function& function) {
       old->replaceAllUsesWith(result.front());
     }
   }
+  std::vector<std::pair<llvm::Instruction*, llvm::PHINode*>> phis;
   for (llvm::Instruction* old : affected) {
     auto* phi = llvm::dyn_cast<llvm::PHINode>(old);
     if (phi == nullptr) continue;
+    const std::size_t first = phis.size();
+    for (llvm::Value* placeholder : rewritten_[phi]) {
+      phis.emplace_back(llvm::cast<llvm::Instruction>(placeholder),
+                        llvm::PHINode::Create(placeholder->getType(), 2, "", phi->getParent()->begin()));
+    }
     for (const auto [incoming, from] : llvm::zip(phi->incoming_values(), phi->blocks())) {
       FoldingBuilder at(from->getTerminator());
       const Parts values = parts(at, incoming);
-      for (const auto [part, value] : llvm::zip_equal(rewritten_[phi], values))
-        llvm::cast<llvm::PHINode>(part)->addIncoming(value, from);
+      for (const auto [i, value] : llvm::enumerate(values)) phis[first + i].second->addIncoming(value, from);
     }
   }
+  for (const auto& [placeholder, phi] : phis) replace_instruction(*placeholder, phi);
   for (llvm::Instruction* old : affected) old->dropAllReferences();
   for (llvm::Instruction* old : affected) old->eraseFromParent();
   return !affected.empty();
@@ -49,7 +56,9 @@ TypeReplacement::Parts TypeReplacement::rewrite_any(llvm::Instruction& instructi
   Parts result;
   auto* select = llvm::dyn_cast<llvm::SelectInst>(&instruction);
   if (llvm::isa<llvm::PHINode>(instruction)) {
-    for (llvm::Type* type : part_types(instruction.getType())) result.push_back(at.CreatePHI(type, 2));
+    // Placeholders, because the folder takes anything to hold of a phi that has no values yet.
+    for (llvm::Type* type : part_types(instruction.getType()))
+      result.push_back(at.CreateLoad(type, llvm::PoisonValue::get(at.getPtrTy())));
   } else if (llvm::isa<llvm::FreezeInst>(instruction)) {
     for (llvm::Value* part : parts(at, instruction.getOperand(0))) result.push_back(at.CreateFreeze(part));
   } else if (select != nullptr && stays(select->getCondition()->getType())) {

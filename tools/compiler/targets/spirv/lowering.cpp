@@ -11,6 +11,7 @@
 #include "tools/compiler/targets/spirv/block_moves.hpp"
 #include "tools/compiler/targets/spirv/composites.hpp"
 #include "tools/compiler/targets/spirv/integer_widths.hpp"
+#include "tools/compiler/targets/spirv/negations.hpp"
 #include "tools/compiler/targets/spirv/printing.hpp"
 #include "tools/compiler/targets/spirv/tuning.hpp"
 
@@ -56,11 +57,15 @@ void own_local_variables(llvm::Function& kernel) {
       if (shared == nullptr || shared->getAddressSpace() != local_address_space) continue;
       llvm::GlobalVariable*& copy = copies[shared];
       if (copy == nullptr) {
-        copy = new llvm::GlobalVariable(*kernel.getParent(), shared->getValueType(), false,
-                                        llvm::GlobalValue::InternalLinkage, shared->getInitializer(),
+        // As bytes, since SPIR-V may lack its type.
+        const llvm::DataLayout& layout = kernel.getDataLayout();
+        llvm::Type* const bytes = llvm::ArrayType::get(llvm::Type::getInt8Ty(kernel.getContext()),
+                                                       layout.getTypeAllocSize(shared->getValueType()));
+        copy = new llvm::GlobalVariable(*kernel.getParent(), bytes, false, llvm::GlobalValue::InternalLinkage,
+                                        llvm::UndefValue::get(bytes),
                                         kernel.getName() + ".local" + llvm::Twine(copies.size()), nullptr,
                                         llvm::GlobalValue::NotThreadLocal, local_address_space);
-        copy->setAlignment(shared->getAlign());
+        copy->setAlignment(layout.getPreferredAlign(shared));
       }
       operand = copy;
     }
@@ -132,7 +137,10 @@ void lower_for_spirv(llvm::Module& module, llvm::TargetMachine* machine) {
     split_composites(*kernel);
     turn_constant_expressions_into_instructions(*kernel);
     legalize_integers(*kernel);
+    // The parts of a wide integer at a constant address have such addresses too.
+    turn_constant_expressions_into_instructions(*kernel);
     remove_what_spirv_lacks(*kernel);
+    hide_negations_before_barriers(*kernel);
     own_local_variables(*kernel);
     if (!is_tuned(*kernel)) touch_private_arrays_at_the_end(*kernel);
   }
