@@ -215,6 +215,8 @@ class Context : public Object {
   virtual bool link_may_block(const Device&, const std::byte* /*host*/, std::size_t /*bytes*/) {
     return false;
   }
+  /// False if memory of that size is so quick to allocate and to free that any thread may do it.
+  virtual bool allocation_may_block(std::size_t /*bytes*/) const { return true; }
   std::unique_ptr<Memory> allocate_image(Device& device, const ImageLayout& layout);
 
   /// `device` is null for host USM. The alignment is a power of two.

@@ -36,8 +36,15 @@ bool Lane::ends_with(const Command& command) {
   return command.launch().ticket == state_.issued();
 }
 
+// A small copy that waits for nothing takes less time than handing it to another thread.
+bool Lane::is_brief(Command& command) {
+  return command.work()->is_brief() && is_idle() &&
+         std::ranges::all_of(command.edges(), [](const Predecessor& edge) { return edge.command->ended(); });
+}
+
 void Lane::issue(Command& command, Bursts bursts) {
-  const bool blocks = may_block(command) && !(Worklist::is_empty() && AboutToWait::take_offer());
+  const bool blocks =
+      may_block(command) && !is_brief(command) && !(Worklist::is_empty() && AboutToWait::take_offer());
   std::unique_lock lock(lock_);
   if (state_.is_due_for_housekeeping() || state_.is_full()) {
     lock.unlock();

@@ -52,6 +52,8 @@ class Lane : public std::enable_shared_from_this<Lane> {
   };
   enum class Patience { poll, wait };
 
+  bool is_brief(Command& command);
+
   // For the thread that has the stream.
   void enqueue(Command& command);
   FailureRef order_after_predecessors(Command& command);

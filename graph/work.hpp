@@ -33,6 +33,9 @@ class Work {
   /// Whether run may keep its thread waiting. Asked of device commands only.
   virtual bool may_block(const backend::Stream&) const { return false; }
 
+  /// Whether that wait takes only microseconds on a stream that has nothing else to do.
+  virtual bool is_brief() const { return false; }
+
   /// Before the work is run on a stream that only records it: does on `stream` what must happen just once.
   virtual void prepare_for_recording(backend::Stream& /*stream*/) {}
 

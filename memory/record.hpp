@@ -129,6 +129,7 @@ class Record : public std::enable_shared_from_this<Record> {
   Slot slot_of(Site* site);
   Slot add_slot(Site& site);
   bool would_link(const Site& site) const;
+  bool allocation_may_block(const Site& site) const;
   bool needs_room_at(Site& site);
   RangeSet valid_only_in(Slot slot) const;
   Occupancy occupancy(Allocation& allocation, Submission& submission);

@@ -20,6 +20,10 @@ bool Record::would_link(const Site& site) const {
   return !image_ && !planned().linked() && site.device().info().shares_host_memory;
 }
 
+bool Record::allocation_may_block(const Site& site) const {
+  return image_ || site.context().allocation_may_block(bytes_);
+}
+
 void Record::prepare(const Requirement& requirement, Submission& submission) {
   const Slot slot = slot_of(requirement.site);
   uses_.fit_to(requirement.extent, id_, submission);
@@ -55,7 +59,7 @@ void Record::allocate(Slot slot, Submission& submission) {
     if (site.context().link_may_block(site.device(), host_.data, bytes_)) command->run_on_pool();
   } else {
     command->emplace_work<AllocateWork>(*this, allocation);
-    if (allocation.site) command->run_on_pool();
+    if (allocation.site && allocation_may_block(*allocation.site)) command->run_on_pool();
   }
   submission.enter(*command);
   order_after_arrivals(*command, links ? host_allocation_ : allocation, reason, submission);
@@ -166,7 +170,7 @@ CommandRef Record::release(Slot slot, Submission& submission) {
   Allocation& allocation = *allocations_[slot];
   CommandRef command = submission.create(CommandKind::release);
   command->emplace_work<ReleaseWork>(*this, allocation);
-  if (slot != planned().linked()) command->run_on_pool();
+  if (slot != planned().linked() && allocation_may_block(*allocation.site)) command->run_on_pool();
   submission.enter(*command);
 
   const EdgeReason reason{EdgeReason::Cause::memory, AccessMode::discard, id_, {0, bytes_}};

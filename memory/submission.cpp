@@ -22,6 +22,7 @@ namespace sluice::memory {
       continue;
     }
     static_cast<AllocateWork*>(room.alloca_command->work())->prefer_to_follow(earlier);
+    room.alloca_command->run_on_pool();
     for (const graph::NodeRef& hold : own)
       room.alloca_command->depend_on(*hold, reason, graph::OnFailure::run);
   }

@@ -32,6 +32,8 @@ class CudaContext final : public Context {
   bool shares_usm_with(const Context& other) const override {
     return !foreign_ && !static_cast<const CudaContext&>(other).foreign_;
   }
+  /// Such blocks come from a pool, and go back to it.
+  bool allocation_may_block(std::size_t bytes) const override { return bytes > 4096; }
   void with_current(Device& device, const std::function<void()>& native_calls) override;
 
   std::unique_ptr<Stream> adopt_stream(NativeHandle handle, Device* device, Ownership ownership) override;

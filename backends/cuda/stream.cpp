@@ -14,11 +14,13 @@ namespace {
 template <class Event>
 class CudaMarker final : public Marker {
  public:
-  CudaMarker(Context& context, DriverContext& driver_context, Event event, TimingStart start)
+  CudaMarker(Context& context, DriverContext& driver_context, Event event, TimingStart start,
+             bool is_reached = false)
       : Marker(context),
         driver_context_(driver_context),
         event_(std::move(event)),
-        start_(std::move(start)) {}
+        start_(std::move(start)),
+        is_reached_(is_reached) {}
 
   NativeHandle native() const override { return to_handle(event_.get()); }
 
@@ -29,6 +31,7 @@ class CudaMarker final : public Marker {
 
  private:
   bool do_reached() override {
+    if (is_reached_) return true;
     const Current current(driver_context_.handle());
     const CUresult status = driver.cuEventQuery(event_.get());
     if (status == CUDA_ERROR_NOT_READY) return false;
@@ -37,6 +40,7 @@ class CudaMarker final : public Marker {
   }
 
   void do_wait() override {
+    if (is_reached_) return;
     const Current current(driver_context_.handle());
     check(await(event_.get()), "waiting for a CUevent");
   }
@@ -44,6 +48,8 @@ class CudaMarker final : public Marker {
   DriverContext& driver_context_;
   Event event_;
   TimingStart start_;
+  /// The stream was idle as the event was recorded. The driver would take microseconds to say so.
+  const bool is_reached_;
 };
 
 bool is_pageable(const Address& address) { return std::holds_alternative<HostAddress>(address); }
@@ -91,6 +97,12 @@ bool CudaStream::is_on_host(const Address& address) const {
 }
 
 bool CudaStream::may_block(const Copy& copy) const {
+  const bool is_small_upload =
+      copy.rows == 1 && copy.row_bytes <= small_transfer_bytes && !is_on_host(copy.to);
+  return !is_small_upload && involves_host_thread(copy);
+}
+
+bool CudaStream::involves_host_thread(const Copy& copy) const {
   return is_pageable(copy.from) || is_pageable(copy.to) || (is_on_host(copy.from) && is_on_host(copy.to));
 }
 
@@ -101,7 +113,7 @@ Device* CudaStream::other_owner_of(const Address& address) const {
 }
 
 void CudaStream::do_copy(const Copy& given) {
-  if (given.row_bytes == 0 || given.rows == 0 || spoils_capture(may_block(given))) return;
+  if (given.row_bytes == 0 || given.rows == 0 || spoils_capture(involves_host_thread(given))) return;
   const Current current(driver_context_.handle());
   Copy copy = given;
   for (Address* address : {&copy.from, &copy.to}) {
@@ -129,6 +141,7 @@ void CudaStream::copy_row(const Copy& row) {
     return staged_upload(driver_context_, device(), stream_.get(), to, from, row.row_bytes);
   }
   if (is_pageable(row.to) && !is_on_host(row.from)) {
+    may_be_idle_ = true;
     if (row.row_bytes <= small_transfer_bytes)
       return small_download(driver_context_, device(), stream_.get(), to, from, row.row_bytes);
     if (worth_staging(to, row.row_bytes))
@@ -208,9 +221,11 @@ void CudaStream::do_read_image(Memory& image, std::byte* host) {
 std::shared_ptr<Marker> CudaStream::do_mark() {
   const Current current(driver_context_.handle());
   EventPool& pool = timing_start_.event ? driver_context_.timed_events : driver_context_.events;
+  const bool is_idle = std::exchange(may_be_idle_, false) && !timing_start_.event &&
+                       capture_ == Capture::off && driver.cuStreamQuery(stream_.get()) == CUDA_SUCCESS;
   EventPool::Lease event = pool.record(stream_.get());
   return std::make_shared<CudaMarker<EventPool::Lease>>(context(), driver_context_, std::move(event),
-                                                        std::exchange(timing_start_, {}));
+                                                        std::exchange(timing_start_, {}), is_idle);
 }
 
 void CudaStream::do_wait_for(const std::shared_ptr<Marker>& marker) {

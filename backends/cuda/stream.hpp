@@ -37,6 +37,8 @@ class CudaStream final : public Stream {
   void do_wait_for(const std::shared_ptr<Marker>& marker) override;
 
   bool is_on_host(const Address& address) const;
+  /// Whether the calling thread, and not the device, reads or writes one side.
+  bool involves_host_thread(const Copy& copy) const;
   /// Null unless the address is in the memory of another device of the context.
   Device* other_owner_of(const Address& address) const;
   bool spoils_capture(bool needs_host);
@@ -48,6 +50,8 @@ class CudaStream final : public Stream {
   StreamResource stream_;
   DriverContext& driver_context_;
   TimingStart timing_start_;
+  /// A download has waited for the stream since the last marker.
+  bool may_be_idle_ = false;
   /// An operation that needs the host, as one on pageable memory does, spoils a capture and is left out.
   enum class Capture { off, on, spoiled };
   Capture capture_ = Capture::off;

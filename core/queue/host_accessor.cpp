@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/queue/recorder.hpp"
 #include "core/runtime/checker.hpp"
 #include "core/runtime/failure.hpp"
@@ -65,7 +67,10 @@ std::shared_ptr<void> hold_on_host(const access_request& request, source_locatio
     memory::Record::submit(*node, {&requirement, 1}, submission);
     hold->node = std::move(node);
     // For a lone download. Several overlap on the pool's threads, and an observer is to see the wait.
-    if (submission.entered().size() == 2 && !graph::observer() && !graph::throws_on_block()) waits.emplace();
+    const auto is_copy = [](const graph::NodeRef& each) { return each->kind() == graph::CommandKind::copy; };
+    if (std::ranges::count_if(submission.entered(), is_copy) == 1 && !graph::observer() &&
+        !graph::throws_on_block())
+      waits.emplace();
   }
 
   const graph::NodeRef awaited(*hold->node);

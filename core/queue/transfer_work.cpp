@@ -99,6 +99,8 @@ bool copy_work::may_block(const native::Stream& stream) const {
   return bytes != 0 && stream.may_block({.from = from_.at(0), .to = to_.at(0), .row_bytes = bytes});
 }
 
+bool copy_work::is_brief() const { return from_.box().rows <= 1 && from_.box().bytes() <= 4096; }
+
 void copy_work::enqueue(native::Stream& stream) {
   const std::size_t total = from_.box().bytes();
   for (std::size_t done = 0; done < total;) {

@@ -39,6 +39,7 @@ class copy_work final : public device_work {
 
   sluice::graph::Traffic traffic() const;
   bool may_block(const sluice::backend::Stream& stream) const override;
+  bool is_brief() const override;
   void describe(sluice::graph::Description& description) const override;
 
  private:

@@ -125,6 +125,18 @@ class CudaMachine : public testing::Test {
   std::vector<sycl::device> gpus;
 };
 
+TEST_F(CudaMachine, TheSubmittingThreadMakesABriefCopyItself) {
+  sycl::queue queue = queue_on(0);
+  int* const on_device = sycl::malloc_device<int>(1, queue);
+  const int sent = 7;
+  int received = 0;
+  queue.copy(&sent, on_device, 1).wait();
+  queue.copy(on_device, &received, 1);
+  EXPECT_EQ(received, 7);
+  queue.wait();
+  sycl::free(on_device, queue);
+}
+
 TEST_F(CudaMachine, ARankOpensOnlyItsOwnGpu) {
   const sycl::queue unused = queue_on(0);
   sycl::queue queue = queue_on(2);
