@@ -200,8 +200,11 @@ scan_result<T> combine_by_sub_groups(const work_item_place& place, const T& valu
   constexpr bool scans = What == wanted::before_and_total;
 #if defined(__NVPTX__)
   constexpr std::uint32_t batch = sizeof(T) <= 256 ? 32 : 1;
+  // A group has no more warps than a warp has lanes. Loops would cost registers.
+  constexpr bool takes_one_turn = batch == 32;
 #else
   constexpr std::uint32_t batch = sizeof(T) <= 16 ? 64 : sizeof(T) <= 256 ? 16 : 1;
+  constexpr bool takes_one_turn = false;
 #endif
   // Results are read after the last barrier, so nothing that writes before its first one may share them.
   T* const totals = static_cast<T*>(static_local_memory<batch * sizeof(T)>());
@@ -243,6 +246,7 @@ scan_result<T> combine_by_sub_groups(const work_item_place& place, const T& valu
           sum = detail::fold_lanes(own, next, taken, operation);
         }
         running = is_first ? sum : static_cast<T>(operation(running, sum));
+        if (takes_one_turn) break;
       }
       if (own.lane == 0) new (results) T(running);
     }
@@ -252,7 +256,7 @@ scan_result<T> combine_by_sub_groups(const work_item_place& place, const T& valu
       result.before = own.lane == 0 ? earlier : static_cast<T>(operation(earlier, result.before));
     }
     first += batch;
-  } while (first < own.groups);
+  } while (!takes_one_turn && first < own.groups);
   return {result.before, results[0]};
 }
 
