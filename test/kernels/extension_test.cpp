@@ -171,6 +171,22 @@ TEST_F(Extensions, AGroupLoadsBlocksAndStoresStripes) {
   EXPECT_EQ(mismatches(data, numbers.size(), [](std::size_t i) { return i % 32 * 3 + i / 32; }), 0U);
 }
 
+TEST_F(Extensions, AVectorIsLoadedFromAnAccessorAndStoredToIt) {
+  std::vector numbers{1, 2, 0, 0};
+  {
+    sycl::buffer<int> buffer(numbers);
+    queue().submit([&](sycl::handler& commands) {
+      const sycl::accessor elements(buffer, commands);
+      commands.single_task([=] {
+        sycl::int2 pair;
+        pair.load(0, elements);
+        (pair * 3).store(1, elements);
+      });
+    });
+  }
+  EXPECT_EQ(numbers, (std::vector{1, 2, 3, 6}));
+}
+
 TEST_F(Extensions, ADotProductTakesTheSignOfItsBytesFromTheirWord) {
   const auto* const word = filled<std::uint32_t>(1, 0xff020180);
   int* const out = filled<int>(2);

@@ -72,6 +72,11 @@ class vec : public detail::operators::vec_interface<vec<DataT, NumElements>, Dat
   void load(std::size_t offset, const DataT* pointer) {
     for (int i = 0; i < NumElements; ++i) elements_[i] = pointer[offset * NumElements + i];
   }
+  /// As DPC++ allows.
+  template <typename Accessor, typename = typename Accessor::template accessor_ptr<access::decorated::no>>
+  void load(std::size_t offset, const Accessor& from) {
+    load(offset, from.template get_multi_ptr<access::decorated::no>().get());
+  }
 
  private:
   friend detail::operators::vec_interface<vec, DataT, NumElements>;

@@ -108,6 +108,11 @@ class vec_interface : public elementwise<Derived> {
   void store(std::size_t offset, T* pointer) const {
     for (int i = 0; i < Size; ++i) pointer[offset * Size + i] = self()[i];
   }
+  /// As DPC++ allows.
+  template <typename Accessor, typename = typename Accessor::template accessor_ptr<access::decorated::no>>
+  void store(std::size_t offset, const Accessor& to) const {
+    store(offset, to.template get_multi_ptr<access::decorated::no>().get());
+  }
 
 #define SLUICE_VIEW(name, ...)                                     \
   constexpr decltype(auto) name() noexcept { return __VA_ARGS__; } \
