@@ -57,9 +57,9 @@ if(SLUICE_CUDA_ENVIRONMENT)
 endif()
 if(SLUICE_SPIRV_OPENCL_ENVIRONMENT)
   add_device_suite(opencl.kernel_suite opencl ${SLUICE_SPIRV_OPENCL_ENVIRONMENT})
-  # The part of the tuned form that PoCL gets right.
+  # Only the ids: PoCL, which users never give this form, does not finish compiling its group operations.
   add_device_suite(opencl.launches_in_tuned_form opencl ${SLUICE_SPIRV_OPENCL_ENVIRONMENT} SLUICE_SPIRV_CODE=tuned
-    GTEST_FILTER=*Ids*:*Items*:Kernels.Ranges*)
+    GTEST_FILTER=Kernels.*Ids*:Kernels.Items*:Kernels.NdItems*:Kernels.Ranges*)
 else()
   sluice_skip_test(opencl.kernel_suite "${SLUICE_SPIRV_OPENCL_MISSING}")
 endif()

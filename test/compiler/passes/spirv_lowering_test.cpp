@@ -128,13 +128,13 @@ TEST(SpirvLowering, ALocalIdNeedsNoMaskToBeUnsignedButAGlobalIdDoes) {
       ret i64 %sum
     })");
   bound_local_ids(*module);
-  run_passes(*module, "function(instsimplify)");
+  run_passes(*module, "function(instcombine)");
   EXPECT_THAT(text_of(*module), Not(HasSubstr("and i64 %local")));
   EXPECT_THAT(text_of(*module), HasSubstr("and i64 %global"));
   EXPECT_TRUE(narrows_global_id(*module->getFunction("sum")));
 
   bound_global_ids(*module);
-  run_passes(*module, "function(instsimplify)");
+  run_passes(*module, "function(instcombine)");
   EXPECT_FALSE(narrows_global_id(*module->getFunction("sum")));
 }
 
