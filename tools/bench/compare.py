@@ -118,7 +118,7 @@ def positive(text):
 
 
 def parse_options():
-    listing = "\n".join(f"  {name:<13}{summary}" for name, (summary, _) in SUITES.items())
+    listing = "\n".join(f"  {name:<21}{summary}" for name, (summary, _) in SUITES.items())
     parser = argparse.ArgumentParser(description=__doc__, epilog=f"suites:\n{listing}",
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("suites", nargs="*", default=["overhead"], metavar="suite", help="default: overhead")
