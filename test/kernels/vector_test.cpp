@@ -1,5 +1,6 @@
 // What vector code could get wrong, beyond the random kernels of test/vector_code.
 
+#include <algorithm>
 #include <cstdint>
 
 #include "test/kernels/fixture.hpp"
@@ -18,6 +19,14 @@ TEST_F(VectorKernels, WorkItemsThatShareALockDoNotWaitForEachOtherForever) {
     lock.store(0);
   });
   EXPECT_EQ(fetch(data + 1), 128);
+}
+
+TEST_F(VectorKernels, AKernelThatAsksForNoSizeHasTheDevicesLargestSubGroups) {
+  auto* const size = filled<std::size_t>(1);
+  queue().parallel_for(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {
+    if (item.get_group().leader()) *size = item.get_sub_group().get_local_linear_range();
+  });
+  EXPECT_EQ(fetch(size), std::ranges::max(queue().get_device().get_info<sycl::info::device::sub_group_sizes>()));
 }
 
 TEST_F(VectorKernels, LargePrivateArraysFitOnAWorkersStack) {

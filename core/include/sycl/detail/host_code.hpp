@@ -10,8 +10,9 @@ struct host_job;
 struct host_span;
 
 inline constexpr std::uint32_t host_sub_group_sizes[] = {1, 8, 16, 32};
-/// For a kernel of sluice-c++'s that asks for no size. Other compilers' kernels have sub-groups of one.
-inline constexpr std::uint32_t default_sub_group_size = 16;
+/// For a kernel of sluice-c++'s that asks for no size. Kokkos counts on the largest, and code that came from
+/// CUDA on a warp. Other compilers' kernels have sub-groups of one.
+inline constexpr std::uint32_t default_sub_group_size = 32;
 
 /// When a variant of a kernel may run.
 struct host_code_traits {
