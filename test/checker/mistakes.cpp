@@ -556,7 +556,7 @@ constexpr Case cases[] = {
     CASE(closure_frees_its_memory, ""),
     CASE(missing_barrier, "by work-item {1} of work-group {0}"),
     CASE(loop_lacks_its_second_barrier, "Add a group_barrier"),
-    CASE(sub_group_barrier_is_too_narrow, "by work-item {16} of work-group {0}"),
+    CASE(sub_group_barrier_is_too_narrow, "by work-item {32} of work-group {0}"),
     CASE(local_counter_is_used_too_soon, "Add a group_barrier"),
     CASE(barrier_does_not_span_work_groups, "by work-item {0} of work-group {1}"),
     CASE(unguarded_counter, "by work-item {0, 1}"),

@@ -178,7 +178,7 @@ class KernelProgram {
       const auto kind = static_cast<Kind>(dice.below(3));
       steps_.push_back(
           {Barrier::none, kind, dice.below(2) == 0, kind == Kind::atomic ? 4 : 1 << dice.below(3),
-           dice.below(2) == 0 ? 0 : 1 << dice.below(5), kind == Kind::write ? 0 : dice.below(3)});
+           dice.below(2) == 0 ? 0 : 1 << dice.below(6), kind == Kind::write ? 0 : dice.below(3)});
       if (has_race() || dice.below(5) == 0) steps_.back().barrier = Barrier::sub_group;
       if (has_race() || dice.below(8) == 0) steps_.back().barrier = Barrier::work_group;
     }
@@ -226,8 +226,8 @@ class KernelProgram {
 
  private:
   static constexpr std::size_t step_count = 8;
-  static constexpr std::size_t group_size = 32;
-  static constexpr int sub_group_size = 16;
+  static constexpr std::size_t group_size = 64;
+  static constexpr int sub_group_size = 32;
 
   enum class Barrier { none, sub_group, work_group };
   enum class Kind { read, write, atomic };
