@@ -26,7 +26,8 @@ TEST_F(VectorKernels, AKernelThatAsksForNoSizeHasTheDevicesLargestSubGroups) {
   queue().parallel_for(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {
     if (item.get_group().leader()) *size = item.get_sub_group().get_local_linear_range();
   });
-  EXPECT_EQ(fetch(size), std::ranges::max(queue().get_device().get_info<sycl::info::device::sub_group_sizes>()));
+  EXPECT_EQ(fetch(size),
+            std::ranges::max(queue().get_device().get_info<sycl::info::device::sub_group_sizes>()));
 }
 
 TEST_F(VectorKernels, LargePrivateArraysFitOnAWorkersStack) {

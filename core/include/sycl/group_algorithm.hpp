@@ -214,8 +214,7 @@ T exclusive_scan_over_group(Group g, T x, BinaryOperation binary_op) {
 
 template <typename Group, typename T, typename BinaryOperation, detail::if_group<Group> = 0>
 T inclusive_scan_over_group(Group g, T x, BinaryOperation binary_op) {
-  const T before = detail::scan(place_of(g), x, binary_op).before;
-  return g.leader() ? x : static_cast<T>(binary_op(before, x));
+  return detail::inclusive_scan(place_of(g), g.leader(), x, binary_op);
 }
 
 template <typename Group, typename V, typename T, typename BinaryOperation, detail::if_group<Group> = 0>

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "test/compiler/passes/ir_text.hpp"
 #include "tools/compiler/passes/pipeline.hpp"
 #include "tools/compiler/targets/spirv/assembly.hpp"
@@ -156,6 +158,36 @@ TEST(SpirvAssembly, TheTunedFormSaysWhatCannotWrapUnlessItWasFrozen) {
   EXPECT_THAT(assembly, HasSubstr("NoSignedWrap"));
   EXPECT_THAT(assembly, Not(HasSubstr("NoUnsignedWrap")));
   EXPECT_NO_THROW(assemble_and_validate(assembly));
+}
+
+TEST(SpirvLowering, TheTunedFormAddsWhatHasNoBitInCommon) {
+  const auto module = parse(R"(
+    define spir_kernel void @kernel(ptr addrspace(1) %p, i32 %row, i32 %column) {
+      %index = or disjoint i32 %row, %column
+      %bits = or i32 %index, 5
+      store i32 %bits, ptr addrspace(1) %p
+      ret void
+    })");
+  const auto tuned = split_off_tuned_spirv(*module);
+  lower_for_spirv(*tuned);
+  EXPECT_THAT(text_of(*tuned), HasSubstr("add nuw nsw i32 %row, %column"));
+  EXPECT_THAT(text_of(*tuned), HasSubstr("%bits = or i32"));
+}
+
+TEST(SpirvAssembly, AGroupInstructionKeepsItsOperation) {
+  for (const auto& [number, name] :
+       {std::pair{"0", " Reduce "}, {"1", " InclusiveScan "}, {"2", " ExclusiveScan "}}) {
+    const auto module = parse(fmt::format(R"(
+      declare i32 @_Z17__spirv_GroupIAddiij(i32, i32, i32)
+      define spir_kernel void @kernel(ptr addrspace(1) %p, i32 %x) {{
+        %sum = call i32 @_Z17__spirv_GroupIAddiij(i32 2, i32 {}, i32 %x)
+        store i32 %sum, ptr addrspace(1) %p
+        ret void
+      }})",
+                                          number));
+    lower_for_spirv(*module);
+    EXPECT_THAT(spirv_assembly(*module), HasSubstr(name));
+  }
 }
 
 TEST(SpirvAssembly, TakesOnlyWhatHasBeenLoweredAndValidatesIt) {

@@ -314,6 +314,23 @@ scan_result<T> scan(const work_item_place& place, const T& value, const Operatio
 #endif
 
 template <typename Place, typename T, typename Operation>
+T inclusive_scan(const Place& place, bool is_leader, const T& value, const Operation& operation) {
+#if defined(__SLUICE_OFFLOAD__) && defined(__SPIRV__)
+  if constexpr (has_group_instruction<T, Operation>) {
+    constexpr auto kind = group_operation::inclusive_scan;
+    if constexpr (std::is_same_v<Place, sub_group_place>) {
+      if (__sluice_is_tuned())
+        return detail::group_instruction<memory_scope::sub_group, kind, Operation>(value);
+    } else if (__sluice_is_tuned() && place.synchronized != nullptr) {
+      return detail::group_instruction<memory_scope::work_group, kind, Operation>(value);
+    }
+  }
+#endif
+  const T before = detail::scan(place, value, operation).before;
+  return is_leader ? value : static_cast<T>(operation(before, value));
+}
+
+template <typename Place, typename T, typename Operation>
 T reduce(const Place& place, const T& value, const Operation& operation) {
 #if defined(__SLUICE_OFFLOAD__)
   if constexpr (std::is_same_v<Place, sub_group_place>) {

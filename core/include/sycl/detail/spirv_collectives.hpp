@@ -27,7 +27,7 @@ SLUICE_GROUP_INSTRUCTION(UMax, std::uint32_t, std::uint64_t)
 namespace sycl::detail {
 
 /// With SPIR-V's numbers.
-enum class group_operation { reduce = 0, exclusive_scan = 2 };
+enum class group_operation { reduce = 0, inclusive_scan = 1, exclusive_scan = 2 };
 
 template <typename T, typename Operation, operation Which = operation_of<Operation, T>>
 inline constexpr bool has_group_instruction =

@@ -334,10 +334,11 @@ class KernelWriter {
     }
     if (name.starts_with("Group")) {
       declare_.require("Groups");
-      const bool reduces = llvm::cast<llvm::ConstantInt>(call.getArgOperand(1))->isZero();
+      constexpr std::array operations{"Reduce", "InclusiveScan", "ExclusiveScan"};
+      const auto* const number = llvm::cast<llvm::ConstantInt>(call.getArgOperand(1));
       return define(call, name,
                     fmt::format("{} {} {}", id_of(call.getArgOperand(0)),
-                                reduces ? "Reduce" : "ExclusiveScan", id_of(call.getArgOperand(2))));
+                                operations.at(number->getZExtValue()), id_of(call.getArgOperand(2))));
     }
     llvm::Type* value = call.getType()->isVoidTy() && !call.arg_empty()
                             ? std::prev(call.arg_end())->get()->getType()

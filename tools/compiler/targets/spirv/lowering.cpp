@@ -93,6 +93,17 @@ void turn_constant_expressions_into_instructions(llvm::Function& kernel) {
   }
 }
 
+/// SPIR-V cannot say that the operands of an `or` share no bit, and a driver sees a stride only in a sum.
+void turn_disjoint_ors_into_sums(llvm::Function& kernel) {
+  for (llvm::Instruction* instruction : instructions_of(kernel)) {
+    const auto* const join = llvm::dyn_cast<llvm::PossiblyDisjointInst>(instruction);
+    if (join == nullptr || !join->isDisjoint() || join->getType()->isIntegerTy(1)) continue;
+    replace_instruction(*instruction, llvm::IRBuilder<>(instruction)
+                                          .CreateAdd(join->getOperand(0), join->getOperand(1), "",
+                                                     /*HasNUW=*/true, /*HasNSW=*/true));
+  }
+}
+
 /// What overflowed before a `freeze` would be poison after it.
 void forget_that_nothing_wraps(llvm::Instruction& freeze) {
   llvm::SetVector<llvm::Value*> sources;
@@ -139,6 +150,7 @@ void lower_for_spirv(llvm::Module& module, llvm::TargetMachine* machine) {
     legalize_integers(*kernel);
     // The parts of a wide integer at a constant address have such addresses too.
     turn_constant_expressions_into_instructions(*kernel);
+    if (is_tuned(*kernel)) turn_disjoint_ors_into_sums(*kernel);
     remove_what_spirv_lacks(*kernel);
     hide_negations_before_barriers(*kernel);
     own_local_variables(*kernel);
