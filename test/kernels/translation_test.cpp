@@ -180,6 +180,18 @@ TEST_F(Agreement, EachWorkItemKeepsItsOwnNegatedValueAcrossABarrier) {
   EXPECT_EQ(mismatches(floats, 64, [](std::size_t i) { return -static_cast<float>(i ^ 1); }), 0U);
 }
 
+TEST_F(Agreement, TheLowBitsOfAProductAreStoredAsBits) {
+  const auto* const factor = filled<double>(1, 1.1);
+  auto* const word = filled<std::uint32_t>(1);
+  auto* const byte = filled<std::uint8_t>(1);
+  queue().single_task([=] {
+    *word = static_cast<std::uint32_t>(sycl::bit_cast<u64>(*factor * 3));
+    *byte = static_cast<std::uint8_t>(sycl::bit_cast<std::uint32_t>(static_cast<float>(*factor) * 3));
+  });
+  EXPECT_EQ(fetch(word), 0x66666667U);
+  EXPECT_EQ(fetch(byte), 0x34U);
+}
+
 TEST_F(Agreement, CapturesMayExceedWhatEveryDriverTakes) {
   std::array<int, 1500> table{};
   table.back() = 7;

@@ -14,6 +14,7 @@
 #include "tools/compiler/passes/operations.hpp"
 #include "tools/compiler/targets/offload_target.hpp"
 #include "tools/compiler/targets/ptx/fast_math.hpp"
+#include "tools/compiler/targets/ptx/narrow_stores.hpp"
 #include "tools/compiler/targets/ptx/null_pointers.hpp"
 #include "tools/compiler/targets/ptx/read_only_loads.hpp"
 
@@ -133,7 +134,8 @@ class PtxTarget final : public OffloadTarget {
     for (llvm::Function* kernel : kernels_of(module)) mark_read_only_loads(*kernel);
     for (llvm::Function& function : module) hide_null_pointers(function);
     machine.setOptLevel(llvm::CodeGenOptLevel::Aggressive);
-    std::string ptx = emit_code(module, machine, llvm::CodeGenFileType::AssemblyFile);
+    std::string ptx =
+        truncate_before_narrow_stores(emit_code(module, machine, llvm::CodeGenFileType::AssemblyFile));
     if (bytes > ordinary_argument_bytes) allow_large_arguments(ptx);
     return ptx;
   }
