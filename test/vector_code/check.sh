@@ -71,6 +71,27 @@ END
   expect "$(./a.out)" 'sums 8 4'
 }
 
+tells_a_missing_branch_from_a_missing_return() {
+  write_program <<'END'
+enum class Colour { red, green };
+int wavelength(Colour colour) {
+  if (colour == Colour::red) return 700;
+  if (colour == Colour::green) return 530;
+}
+inline int value(sycl::nd_item<1>) {
+#ifndef __SYCL_DEVICE_ONLY__
+  return 1;
+#elif defined(__NVPTX__) || defined(ANY_DEVICE)
+  return 10;
+#endif
+}
+END
+  "${sluice[@]}" -O2 -w -DANY_DEVICE main.cpp
+  expect "$(./a.out)" 'sums 80 40'
+  expect "$("${sluice[@]}" -O2 main.cpp 2>&1)" 'the device-only code returns no value at main.cpp:13 '
+  expect "$(./a.out)" 'sums 8 4'
+}
+
 falls_back_and_says_why() {
   write_program <<'END'
 static int step = 1;

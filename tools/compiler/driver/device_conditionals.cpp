@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-#include <string>
 #include <vector>
 
 namespace sluice::compiler {
@@ -27,6 +26,16 @@ bool knows_only_ptx_and_spirv(std::string_view text) {
   }
   const llvm::StringRef conditions = without_else;
   return conditions.contains("__NVPTX__") && conditions.contains("__SPIR");
+}
+
+std::set<std::string> missing_returns(std::string_view diagnostics) {
+  std::set<std::string> places;
+  for (const llvm::StringRef line : llvm::split(diagnostics, '\n')) {
+    const auto [place, message] = line.split(": ");
+    // Without the column, which preprocessing may change.
+    if (message.contains("does not return a value")) places.insert(place.rsplit(':').first.str());
+  }
+  return places;
 }
 
 }  // namespace sluice::compiler

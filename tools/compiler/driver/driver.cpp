@@ -247,22 +247,39 @@ std::string Driver::device_ir(const Argument& source, const Target& target, cons
   const Arguments options = device_options(target) + plugin_options(source) +
                             Arguments{"-fplugin-arg-sluice-write=" + lists.kernels.string()};
   DevicePass pass = run_device_pass(source, options, lists.headers);
-  if (target.id() == TargetId::tbb && (!pass.ir || knows_only_ptx_and_spirv(read_file(source.words[0])) ||
-                                       any_header(lists.headers, knows_only_ptx_and_spirv))) {
+  if (const auto objection = objection_to_device_only_code(source, target, pass, lists.headers)) {
     // The host's branches are right for this device too.
-    const std::string reason = pass.ir ? "has branches for PTX and SPIR-V alone"
-                                       : "does not compile for it: " + first_error(read_file(pass.log));
     pass = run_device_pass(source, options + Arguments{"-U__SYCL_DEVICE_ONLY__"}, lists.headers);
     if (pass.ir && asks_for_remarks(command_.options)) {
       fmt::print(stderr,
                  "{}: remark: the TBB device runs the host's branches, because the device-only code {} "
                  "[-Rpass=sluice]\n",
-                 source.words[0], reason);
+                 source.words[0], *objection);
     }
   }
   if (pass.ir) return std::move(*pass.ir);
   fmt::print(stderr, "{}", read_file(pass.log));
   throw Failure("");
+}
+
+std::optional<std::string> Driver::objection_to_device_only_code(const Argument& source, const Target& target,
+                                                                 const DevicePass& pass,
+                                                                 const fs::path& headers) {
+  if (target.id() != TargetId::tbb) return std::nullopt;
+  if (!pass.ir) return "does not compile for it: " + first_error(read_file(pass.log));
+  if (knows_only_ptx_and_spirv(read_file(source.words[0])) || any_header(headers, knows_only_ptx_and_spirv))
+    return "has branches for PTX and SPIR-V alone";
+
+  std::set<std::string> places = missing_returns(read_file(pass.log));
+  if (places.empty()) return std::nullopt;
+  // Those that the host's branches have too say nothing about this device.
+  const fs::path log = temporary_.file(".log");
+  compiler::run(device_options(target) + plugin_options(source) + source.spelled() +
+                    Arguments{"-U__SYCL_DEVICE_ONLY__", "-fsyntax-only"},
+                log);
+  for (const std::string& place : missing_returns(read_file(log))) places.erase(place);
+  if (places.empty()) return std::nullopt;
+  return "returns no value at " + *places.begin();
 }
 
 Driver::DevicePass Driver::run_device_pass(const Argument& source, const Arguments& options,

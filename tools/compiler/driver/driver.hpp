@@ -46,6 +46,10 @@ class Driver {
   Arguments compile_device_code(const Argument& source);
   /// The source as LLVM's IR for the target.
   std::string device_ir(const Argument& source, const Target& target, const PassLists& lists);
+  /// What is wrong with the source's device-only code on the TBB device, if anything is.
+  std::optional<std::string> objection_to_device_only_code(const Argument& source, const Target& target,
+                                                           const DevicePass& pass,
+                                                           const std::filesystem::path& headers);
   DevicePass run_device_pass(const Argument& source, const Arguments& options,
                              const std::filesystem::path& headers);
   /// Does the work for every target at once, each in a process of its own.

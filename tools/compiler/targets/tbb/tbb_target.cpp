@@ -74,8 +74,8 @@ class TbbTarget final : public Target {
                                   "-disable-llvm-passes", "-D__SLUICE_TBB__"} +
                         source_options(compilation_.options).without("-W* -w -pedantic*").words() +
                         compilation_.options.only("-Wp,*").without("-Wp,-M*").words() + for_the_host.words() +
-                        // A function with a branch for each other device may lack one for this.
-                        Arguments{"-Wno-everything", "-Werror=return-type", "-fno-math-errno"};
+                        // The driver looks for functions that have no branch for this device.
+                        Arguments{"-Wno-everything", "-Wreturn-type", "-fno-math-errno"};
     // A device pass takes the mangled name of __bf16, which <immintrin.h> uses, from the host's target.
     command.insert(command.end(), {"-Xclang", "-aux-triple", "-Xclang", llvm::sys::getProcessTriple()});
     if (!is_debugged(compilation_.options))
