@@ -5,7 +5,8 @@ if(NOT device_code OR SLUICE_SANITIZER)
 endif()
 
 foreach(check is_a_device_pass_at_every_level takes_code_for_other_devices
-              tells_a_missing_branch_from_a_missing_return falls_back_and_says_why links_external_functions names_kernels_and_lines)
+              tells_a_missing_branch_from_a_missing_return falls_back_and_says_why
+              weighs_scattered_stores_against_arithmetic links_external_functions names_kernels_and_lines)
   add_test(NAME vector_code.${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${check} $<TARGET_FILE:sluice-c++>)
   list(APPEND tests vector_code.${check})
 endforeach()

@@ -105,6 +105,31 @@ END
   expect "$(./a.out)" 'sums 24 12'
 }
 
+weighs_scattered_stores_against_arithmetic() {
+  cat >main.cpp <<'END'
+#include <cstdio>
+#include <sycl/sycl.hpp>
+struct Particle { float x, y, z, vx, vy, vz; };
+int main() {
+  sycl::queue queue{sycl::property::queue::in_order()};
+  Particle* const all = sycl::malloc_shared<Particle>(101, queue);
+  float* const heights = sycl::malloc_shared<float>(101, queue);
+  queue.parallel_for<class Place>(101, [=](int i) { all[i] = {0, float(i), 0, 1, 2, 3}; });
+  queue.parallel_for<class Move>(101, [=](int i) { all[i].x += all[i].vx, all[i].y += all[i].vy; });
+  queue.parallel_for<class Decay>(101, [=](int i) { all[i].z = sycl::exp(-all[i].x); });
+  queue.parallel_for<class Read>(101, [=](int i) { heights[i] = all[i].y + all[i].z; }).wait();
+  std::printf("heights %.2f %.2f\n", heights[0], heights[100]);
+}
+END
+  local remarks
+  remarks=$("${sluice[@]}" -O2 main.cpp 2>&1)
+  expect "$remarks" "'main::Place' runs one work-item at a time, because it stores wide elements"
+  expect "$remarks" "'main::Move' runs one work-item at a time, because it stores wide elements"
+  expect "$remarks" "'main::Decay' runs as vector code"
+  expect "$remarks" "'main::Read' runs as vector code"
+  expect "$(./a.out)" 'heights 2.37 102.37'
+}
+
 links_external_functions() {
   write_program <<<'SYCL_EXTERNAL int value(sycl::nd_item<1> item);'
   cat >value.cpp <<'END'

@@ -155,7 +155,8 @@ KernelLowering::Variant KernelLowering::make_variant(const VectorUnit& unit, Pur
       run_passes(*behind_guards, tidy);
     }
     emit_work_group_loops(WorkItemLoop(*cast<CallInst>(copies[loop.call])),
-                          {work_item, layout_of(loop), lanes, split_at_barriers(work_item), behind_guards});
+                          {work_item, layout_of(loop), lanes, split_at_barriers(work_item), behind_guards,
+                           lanes == 1 && loop.takes_vectors});
     if (behind_guards != nullptr) behind_guards->eraseFromParent();
     work_item.eraseFromParent();
     variant.lanes = std::max(variant.lanes, lanes);

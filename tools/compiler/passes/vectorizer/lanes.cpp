@@ -20,6 +20,13 @@ using namespace llvm;
 
 namespace {
 
+/// Whether it is a call that takes much longer than an arithmetic instruction.
+bool is_costly_call(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  return call && !isa<MinMaxIntrinsic>(call) &&
+         !is_contained({Intrinsic::fmuladd, Intrinsic::fabs}, call->getIntrinsicID());
+}
+
 /// Finds loops that were written for a CPU, in which each work-item streams through memory of its own. Across
 /// work-items every access would be a gather, while LLVM can vectorize the loop itself.
 class StreamingLoops {
@@ -51,16 +58,14 @@ class StreamingLoops {
     bool would_scatter = false;
     for (Instruction& instruction : *loop.getHeader()) {
       if (isa<PHINode>(instruction) && !evolution_.isSCEVable(instruction.getType())) return false;
-      if (isa<CallInst>(instruction) && !isa<MinMaxIntrinsic>(instruction) &&
-          !is_contained({Intrinsic::fmuladd, Intrinsic::fabs}, cast<CallInst>(instruction).getIntrinsicID()))
-        return false;
+      if (is_costly_call(instruction)) return false;
       Value* const address = getLoadStorePointerOperand(&instruction);
       if (!address || loop.isLoopInvariant(address)) continue;
-      const auto bytes = static_cast<std::int64_t>(
-          instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction)));
+      const std::int64_t bytes = bytes_accessed(instruction);
       if (step_in(loop, address) != bytes || isa<AllocaInst>(getUnderlyingObject(address))) return false;
       const std::optional<Stride> across = strides_.of(address);
-      would_scatter |= isa<StoreInst>(instruction) && (!across || std::abs(across->step) > 4 * bytes);
+      would_scatter |=
+          isa<StoreInst>(instruction) && (!across || std::abs(across->step) > widest_gap * bytes);
     }
     return would_scatter;
   }
@@ -81,6 +86,38 @@ class StreamingLoops {
   LoopInfo loops_;
   ScalarEvolution evolution_;
 };
+
+/// Finds a store into an array of wide elements, if scattering such stores would cost more than vectors save.
+/// The work-item has no loop, so each instruction counts once.
+const Instruction* find_costly_scatter(Function& work_item) {
+  // One that fills a vector register by itself.
+  constexpr std::int64_t wide_element_bytes = 16;
+  // In arithmetic instructions.
+  constexpr unsigned cost_of_scatter = 4;
+  constexpr unsigned cost_of_call = 32;
+
+  const Divergence divergence = divergence_of_lanes(work_item);
+  const Strides strides(work_item, divergence, 16);
+  const Instruction* found = nullptr;
+  unsigned lost = 0;
+  unsigned saved = 0;
+  for (const Instruction& instruction : instructions(work_item)) {
+    if (const Value* address = getLoadStorePointerOperand(&instruction)) {
+      const std::optional<Stride> stride = strides.of(address);
+      if (!stride || stride->step == 0) continue;
+      const std::int64_t step = std::abs(stride->step);
+      if (step < wide_element_bytes || step == bytes_accessed(instruction)) {
+        ++saved;
+      } else if (isa<StoreInst>(instruction)) {
+        lost += cost_of_scatter;
+        found = &instruction;
+      }
+    } else if (divergence.varies(&instruction) && !strides.of(&instruction)) {
+      saved += is_costly_call(instruction) ? cost_of_call : 1;
+    }
+  }
+  return lost > saved ? found : nullptr;
+}
 
 /// The innermost loops, but for those with a barrier or a shuffle.
 unsigned count_computing_loops(Function& work_item) {
@@ -111,8 +148,11 @@ std::optional<Obstacle> discourages_vectors(Function& work_item) {
     if (call && call->getCalledFunction() && runs_in_turn(*call->getCalledFunction()))
       return Obstacle{"its work-items take turns on a reduction", location_of(instruction)};
   }
+  const unsigned loop_count = count_computing_loops(work_item);
+  if (const Instruction* store = loop_count == 0 ? find_costly_scatter(work_item) : nullptr)
+    return Obstacle{"it stores wide elements and computes little", location_of(*store)};
   // With other loops, the time may well be spent in those.
-  if (count_computing_loops(work_item) != 1) return std::nullopt;
+  if (loop_count != 1) return std::nullopt;
   StreamingLoops loops(work_item);
   const Loop* const loop = loops.find();
   if (!loop) return std::nullopt;

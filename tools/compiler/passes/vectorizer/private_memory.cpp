@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "tools/compiler/passes/ir.hpp"
+#include "tools/compiler/passes/vectorizer/strides.hpp"
 #include "tools/compiler/passes/vectorizer/vector_builder.hpp"
 #include "tools/compiler/passes/vectorizer/work_item.hpp"
 
@@ -18,10 +19,6 @@ namespace {
 std::uint64_t bytes_of(const AllocaInst& variable) {
   const TypeSize bytes = *variable.getAllocationSize(variable.getDataLayout());
   return alignTo(bytes.getFixedValue(), variable.getAlign());
-}
-
-std::uint64_t bytes_accessed(const Instruction& access) {
-  return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
 }
 
 /// All that is done with a variable's address.
@@ -56,7 +53,7 @@ struct AddressUses {
     }
     if (!isa<LoadInst, StoreInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 0)) return false;
     accesses.push_back(&use);
-    element_bytes = std::max(element_bytes, bytes_accessed(*user));
+    element_bytes = std::max<std::uint64_t>(element_bytes, bytes_accessed(*user));
     return VectorBuilder::is_plain(*getLoadStoreType(user)) &&
            getLoadStoreAlignment(user) >= bytes_accessed(*user);
   }

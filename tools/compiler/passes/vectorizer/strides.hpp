@@ -29,6 +29,14 @@ struct Stride {
   bool operator==(const Stride&) const = default;
 };
 
+/// By a load or a store.
+inline unsigned bytes_accessed(const llvm::Instruction& access) {
+  return access.getDataLayout().getTypeStoreSize(llvm::getLoadStoreType(&access));
+}
+
+/// Up to this many elements from lane to lane, loading all between and dropping it beats a gather.
+inline constexpr std::int64_t widest_gap = 4;
+
 /// A division by a uniform value, however it is spelled: a shift and a mask of low bits are divisions too.
 struct Division {
   static std::optional<Division> of(const llvm::Instruction& instruction);

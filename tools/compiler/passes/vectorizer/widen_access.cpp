@@ -12,9 +12,6 @@ using namespace llvm;
 
 namespace {
 
-/// Up to this many elements from lane to lane, loading all between and dropping it beats a gather.
-constexpr std::int64_t widest_gap = 4;
-
 /// From one pointer and the lane's index if it can, since the indices fill fewer registers.
 Value* address_in_lane(IRBuilderBase& builder, Value* addresses, unsigned lane) {
   auto* const sum = dyn_cast<GetElementPtrInst>(addresses);
@@ -36,7 +33,7 @@ class PlainAccess {
         address_(getLoadStorePointerOperand(&instruction)),
         stored_(isa<StoreInst>(instruction) ? instruction.getOperand(0) : nullptr),
         type_(getLoadStoreType(&instruction)),
-        bytes_(static_cast<std::int64_t>(instruction.getDataLayout().getTypeStoreSize(type_))),
+        bytes_(bytes_accessed(instruction)),
         alignment_(getLoadStoreAlignment(&instruction)) {}
 
   Value* emit() {

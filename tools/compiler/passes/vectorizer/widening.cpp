@@ -24,8 +24,7 @@ std::ptrdiff_t count_scattered_accesses(Function& work_item, const Strides& stri
     Value* const address = getLoadStorePointerOperand(&instruction);
     if (!address) return false;
     const std::optional<Stride> stride = strides.of(address);
-    const auto bytes = instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction));
-    return !stride || std::cmp_greater(std::abs(stride->step), bytes.getFixedValue());
+    return !stride || std::abs(stride->step) > bytes_accessed(instruction);
   });
 }
 

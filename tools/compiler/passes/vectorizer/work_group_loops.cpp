@@ -101,7 +101,7 @@ class LoopEmitter {
     index->addIncoming(next, builder_.GetInsertBlock());
     BasicBlock* const after = new_block();
     BranchInst* const latch = builder_.CreateCondBr(builder_.CreateICmpULT(next, end), header, after);
-    if (code_.lanes != 1) latch->setMetadata(LLVMContext::MD_loop, finished_loop());
+    if (!code_.leaves_loops_to_llvm) latch->setMetadata(LLVMContext::MD_loop, finished_loop());
     builder_.SetInsertPoint(after);
   }
 

@@ -16,6 +16,8 @@ struct VectorCode {
   Regions regions;
   /// If not null, full vectors try it first: see guards.hpp.
   llvm::Function* behind_guards = nullptr;
+  /// Whether LLVM may still unroll and vectorize the loops over the work-items.
+  bool leaves_loops_to_llvm = false;
 };
 
 /// Replaces the call of `__sluice_work_items` by loops over the vectors of work-items, a nest for each
