@@ -97,24 +97,16 @@ Tiling tile_reduction(std::size_t items, const GridRequest& request) {
   return {{size, 1, 1}, {std::clamp<std::size_t>(divide_up(items, size), 1, resident_groups), 1, 1}};
 }
 
-/// Gives a hierarchical launch that names no work-group size one that keeps a GPU's compute unit busy.
-sycl::detail::launch_shape with_group_size(const GridRequest& request) {
-  sycl::detail::launch_shape shape = request.shape;
-  const bool is_required = request.attributes != nullptr && !request.attributes->work_group_size.empty();
-  if (!shape.local_is_open || is_required || is_cpu(request) ||
-      !follows(request, sycl::detail::shares_work_groups) ||
-      !follows(request, sycl::detail::without_private_memory)) {
-    return shape;
-  }
-  constexpr Extents sizes[] = {{128, 1, 1}, {4, 32, 1}, {2, 4, 16}};
-  for (int d = 0; d < shape.dimensions; ++d)
-    shape.global[d] *= shape.local[d] = sizes[shape.dimensions - 1][d];
-  return shape;
-}
-
 /// The work-items that run a hierarchical kernel's group.
 Extents team_for(Extents group, const GridRequest& request) {
   if (!follows(request, sycl::detail::shares_work_groups)) return {1, 1, 1};
+  // A launch that names no size has groups of one, as programs assume. Its logical ranges still fill a GPU.
+  const bool is_required = request.attributes != nullptr && !request.attributes->work_group_size.empty();
+  if (request.shape.local_is_open && !is_required && !is_cpu(request) &&
+      follows(request, sycl::detail::without_private_memory)) {
+    constexpr Extents teams[] = {{128, 1, 1}, {32, 4, 1}, {16, 4, 2}};
+    group = teams[request.shape.dimensions - 1];
+  }
   std::size_t room = request.kernel.max_work_group_size;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     std::size_t width = std::min({group[axis], room, request.device.max_work_item_sizes[axis]});
@@ -140,7 +132,7 @@ void add_private_memory(DeviceGrid& grid, std::size_t items, const GridRequest& 
 }  // namespace
 
 DeviceGrid lay_out_grid(const GridRequest& request) {
-  const sycl::detail::launch_shape shape = with_group_size(request);
+  const sycl::detail::launch_shape& shape = request.shape;
   const Extents range = to_axes(shape.global, shape.dimensions);
   DeviceGrid result;
   result.is_empty = product(range) == 0;

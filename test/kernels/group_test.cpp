@@ -204,6 +204,19 @@ TEST_F(Kernels, AHierarchicalKernelCoversALogicalRangeOfAnyShape) {
   }
 }
 
+TEST_F(Kernels, AHierarchicalLaunchThatNamesNoSizeHasGroupsOfOne) {
+  int* data = filled<int>(300);
+  queue().submit([&](sycl::handler& cgh) {
+    cgh.parallel_for_work_group(sycl::range(2), [=](sycl::group<1> group) {
+      group.parallel_for_work_item([&](sycl::h_item<1> item) { data[item.get_global_id(0)] += 1; });
+      group.parallel_for_work_item(sycl::range(1), [&](sycl::h_item<1> item) {
+        data[item.get_global_id(0)] += 10 * static_cast<int>(group.get_local_range(0));
+      });
+    });
+  });
+  EXPECT_EQ(mismatches(data, 300, [](std::size_t i) { return i < 2 ? 11 : 0; }), 0);
+}
+
 TEST_F(Kernels, AWorkGroupsVariablesMayExceedLocalMemory) {
   constexpr std::size_t count = 20'000;
   int* out = filled<int>(8);

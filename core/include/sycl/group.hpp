@@ -99,7 +99,6 @@ class group : public detail::group_copies<group<Dimensions>> {
     share_out(logical_range, [&](const id_type& local) {
       id_type physical = local;
       for (int d = 0; d != Dimensions; ++d) {
-        if (local[d] >= logical_range[d]) return;
         if (local[d] >= local_range_[d]) physical[d] %= local_range_[d];
       }
       visit_work_item(function, local, logical_range, physical);
@@ -175,7 +174,9 @@ class group : public detail::group_copies<group<Dimensions>> {
       };
 #pragma nounroll
       do {
-        visit(corner + own);
+        bool is_inside = true;
+        for (int d = 0; d != Dimensions; ++d) is_inside &= corner[d] + own[d] < extent[d];
+        if (is_inside) visit(corner + own);
       } while (advances(Dimensions - 1) || (Dimensions > 2 && advances(1)) ||
                (Dimensions > 1 && advances(0)));
     });
