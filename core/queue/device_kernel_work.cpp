@@ -19,7 +19,10 @@ device_kernel_work::device_kernel_work(owned_closure closure, const kernel_type&
       context_(group.queue().context()),
       function_(context_->programs().function(type, group.queue().device(), sluice::launches_like(shape))),
       shape_(shape) {
-  if (function_.awaits_driver()) context_->build_ahead_on(group.queue().device());
+  if (function_.awaits_driver()) {
+    awaited_build_.emplace();
+    context_->build_ahead_on(group.queue().device());
+  }
   if (function_.can_fail())
     failure_.emplace(context_->programs().host_words(), group.queue().device().native());
   for (const captured_accessor& accessor : find_accessors(closure_.bytes(), group)) {
@@ -99,6 +102,7 @@ void device_kernel_work::enqueue(native::Stream& stream) {
   }
   launch(grid);
   if (failure_) failure_->after_launch(stream);
+  awaited_build_.reset();
 }
 
 void device_kernel_work::check_result() {

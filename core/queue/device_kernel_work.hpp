@@ -6,6 +6,7 @@
 #include "core/kernel/device_programs.hpp"
 #include "core/queue/command_group.hpp"
 #include "core/queue/device_work.hpp"
+#include "core/runtime/exit.hpp"
 
 namespace sycl::detail {
 
@@ -43,6 +44,7 @@ class device_kernel_work final : public device_work {
   boost::container::small_vector<late_pointer, 4> pointers_;
   std::unique_ptr<sluice::backend::Memory> own_scratch_;
   std::optional<sluice::FailureWord> failure_;
+  std::optional<sluice::AwaitedBuild> awaited_build_;
 };
 
 }  // namespace sycl::detail

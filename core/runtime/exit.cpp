@@ -28,7 +28,8 @@ bool is_in_kernel() { return graph::Command::current() && graph::Command::curren
 
 // Work behind a host accessor or a gate may never run, a host task may never return, and the command that
 // this thread was running never will. So this cannot be an ordinary wait.
-void drain() {
+// Returns how many commands it has given up on.
+std::size_t drain_while(bool (*is_needed)()) {
   graph::Worklist::flush();
   // Other kernels may be waiting for this thread's slot in the arena.
   const bool in_kernel = is_in_kernel();
@@ -36,12 +37,13 @@ void drain() {
   std::uint64_t ended = graph::pool_commands_ended();
   Clock::time_point last_gain;
   Clock::time_point last_change;
-  for (std::chrono::milliseconds pause{1};; pause = std::min(2 * pause, std::chrono::milliseconds{100})) {
+  for (std::chrono::milliseconds pause{1}; is_needed();
+       pause = std::min(2 * pause, std::chrono::milliseconds{100})) {
     const std::vector<graph::NodeRef> leaves = unfinished_commands();
     // A host task that has ended meanwhile may have submitted to a queue that had been looked at already.
     const std::uint64_t ended_before = std::exchange(ended, graph::pool_commands_ended());
     const bool some_ended = ended != ended_before;
-    if (leaves.empty() && !some_ended) return;
+    if (leaves.empty() && !some_ended) break;
     if (graph::Helper helper(leaves, graph::Port::ended); helper.is_on_its_own()) helper.do_everything();
 
     const graph::Activity activity = graph::survey(leaves);
@@ -53,10 +55,25 @@ void drain() {
     const bool can_run = activity.host_tasks || activity.computing;
     if (time - last_change > (can_run ? patience_with_host_tasks : patience_with_blocked_work) ||
         time - last_gain > patience_with_new_work) {
-      return log::warning("the program exits with {} commands that are blocked", activity.unfinished);
+      return activity.unfinished;
     }
     std::this_thread::sleep_for(pause);
   }
+  return 0;
+}
+
+std::atomic<std::size_t> awaited_builds{0};
+
+// A thread's own objects are destroyed before the first exit handler runs.
+struct EndOfMainThread {
+  ~EndOfMainThread() {
+    if (awaited_builds != 0) drain_while([] { return awaited_builds != 0; });
+  }
+};
+
+[[gnu::constructor]] void watch_main_thread() {
+  if (gettid() != getpid()) return;
+  [[maybe_unused]] thread_local const EndOfMainThread end;
 }
 
 // TBB does not tell a worker that visits an arena from any other thread.
@@ -74,6 +91,9 @@ thread_local std::optional<int> workers_exit_status;
 
 }  // namespace
 
+AwaitedBuild::AwaitedBuild() { ++awaited_builds; }
+AwaitedBuild::~AwaitedBuild() { --awaited_builds; }
+
 void drain_at_exit(backend::Kind kind) {
   // Exit handlers run in reverse, so each driver that has been loaded needs one registered after its own.
   static std::atomic<unsigned> registered{0};
@@ -81,7 +101,8 @@ void drain_at_exit(backend::Kind kind) {
   if ((registered.fetch_or(bit) & bit) != 0) return;
   const auto handler = [](int status, void* encoded_kind) {
     if (may_be_tbb_worker()) workers_exit_status = status;
-    drain();
+    if (const std::size_t blocked = drain_while([] { return true; }))
+      log::warning("the program exits with {} commands that are blocked", blocked);
     // Static buffers that are older than the driver die after it, and must find their data on the host.
     memory::Budget::evict_all_idle(
         static_cast<backend::Kind>(reinterpret_cast<std::uintptr_t>(encoded_kind)));

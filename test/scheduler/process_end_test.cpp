@@ -1,6 +1,7 @@
 // Exit, and fork.
 #include <sys/wait.h>
 
+#include "core/runtime/exit.hpp"
 #include "test/scheduler/support.hpp"
 
 namespace scheduler_test {
@@ -19,6 +20,28 @@ void exit_amid_host_tasks_that_submit() {
 
 TEST_F(TheProcess, FinishesAtExitWhatHostTasksSubmit) {
   EXPECT_EXIT(exit_amid_host_tasks_that_submit(), testing::ExitedWithCode(0), "all ran");
+}
+
+// The handler stands for the destructor of a static object in the driver's compiler.
+void exit_amid_a_build() {
+  static std::optional<sluice::AwaitedBuild> build(std::in_place);
+  static std::atomic<bool> is_built = false;
+  sycl::queue queue{sycl::property::queue::in_order()};
+  std::atexit([] { std::fputs(is_built ? "built first\n" : "destroyed first\n", stderr); });
+  {
+    const sycl::ext::sluice::gate start;
+    queue.ext_oneapi_submit_barrier({start.get_event()});
+    for (int step = 0; step != 5000; ++step) host_task(queue, [] {});
+    host_task(queue, [] {
+      is_built = true;
+      build.reset();
+    });
+  }
+  std::exit(0);
+}
+
+TEST_F(TheProcess, LetsADriverFinishItsBuildBeforeAnyExitHandlerRuns) {
+  EXPECT_EXIT(exit_amid_a_build(), testing::ExitedWithCode(0), "built first");
 }
 
 enum class ExitFrom { kernel, kernel_that_nobody_waits_for, piece_of_a_kernel, host_task };
