@@ -1,5 +1,6 @@
 #include "backends/cuda/nvrtc.hpp"
 
+#include <fmt/core.h>
 #include <nvrtc.h>
 
 #include <algorithm>
@@ -16,7 +17,8 @@ namespace {
 #define SLUICE_NVRTC_FUNCTIONS(X)                                                                           \
   X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcGetErrorString)                \
   X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX)                         \
-  X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs)
+  X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs)            \
+  X(nvrtcVersion)
 // clang-format on
 
 struct Nvrtc {
@@ -46,7 +48,14 @@ const Nvrtc* load_nvrtc() try {
 #undef SLUICE_LOAD
   Dl_info file{};
   dladdr(reinterpret_cast<void*>(nvrtc.nvrtcCreateProgram), &file);
-  nvrtc.include_directory = std::filesystem::path(file.dli_fname).parent_path() / ".." / "include";
+  const std::filesystem::path folder = std::filesystem::path(file.dli_fname).parent_path();
+  nvrtc.include_directory = folder / ".." / "include";
+
+  // NVRTC looks for its other half on the library path alone, unless that is loaded already.
+  int major = 0;
+  int minor = 0;
+  nvrtc.nvrtcVersion(&major, &minor);
+  dlopen((folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)).c_str(), RTLD_LAZY | RTLD_LOCAL);
   return new Nvrtc(nvrtc);
 } catch (const Error& error) {
   log::info("CUDA C++ cannot be compiled: {}", error.what());
