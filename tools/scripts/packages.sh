@@ -84,21 +84,24 @@ has_environment() { [[ $(cat "$cache/$1/.complete" 2>/dev/null) == "${environmen
 
 # install_environment <name> <what is lost without it>; fails, with a message, if it cannot be had.
 install_environment() {
-  local name=$1 loss=$2 packages attempt
+  local name=$1 loss=$2 packages attempt output
   has_environment "$name" && return
   read -ra packages <<<"${environments[$name]}"
   if ! have micromamba; then
     say "micromamba is not on the PATH, so conda-forge's ${packages[*]} cannot be installed: $loss"
     return 1
   fi
+  install_packages optional ca-certificates
   say "installing conda-forge's ${packages[*]} into $cache/$name"
   for attempt in 1 2; do
     rm -rf "${cache:?}/$name"
-    if timeout 900 micromamba create --yes --quiet --prefix "$cache/$name" --channel conda-forge \
-      "${packages[@]}" </dev/null >&2; then
+    # With --quiet it would hide its errors too.
+    if output=$(timeout 900 micromamba create --yes --prefix "$cache/$name" --channel conda-forge \
+      "${packages[@]}" </dev/null 2>&1); then
       echo "${packages[*]}" >"$cache/$name/.complete"
       return
     fi
+    tail -n 20 <<<"$output" >&2
     say "micromamba failed (attempt $attempt of 2)"
   done
   say "conda-forge's ${packages[*]} could not be installed: $loss"
