@@ -102,7 +102,7 @@ Extents team_for(Extents group, const GridRequest& request) {
   if (!follows(request, sycl::detail::shares_work_groups)) return {1, 1, 1};
   // A launch that names no size has groups of one, as programs assume. Its logical ranges still fill a GPU.
   const bool is_required = request.attributes != nullptr && !request.attributes->work_group_size.empty();
-  if (request.shape.local_is_open && !is_required && !is_cpu(request) &&
+  if (request.shape.local_is_open && !is_required && is_ptx(request) &&
       follows(request, sycl::detail::without_private_memory)) {
     constexpr Extents teams[] = {{128, 1, 1}, {32, 4, 1}, {16, 4, 2}};
     group = teams[request.shape.dimensions - 1];

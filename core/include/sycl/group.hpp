@@ -70,8 +70,15 @@ class group : public detail::group_copies<group<Dimensions>> {
 #if defined(__SLUICE_VECTOR_CODE__)
     visit_tile(function, id_type(), local_range_, local_range_);
 #elif defined(__SLUICE_OFFLOAD__)
-    share_out(local_range_,
-              [&](const id_type& local) { visit_work_item(function, local, local_range_, local); });
+    share_out(local_range_, [&](const id_type& local) {
+#if defined(__NVPTX__)
+      // Only PTX may have more threads than work-items: this test slows OpenCL's vectorizers down.
+      for (int d = 0; d != Dimensions; ++d) {
+        if (local[d] >= local_range_[d]) return;
+      }
+#endif
+      visit_work_item(function, local, local_range_, local);
+    });
 #else
     SLUICE_CHECK(begin_phase(local_range_.size()));
     detail::walk_indices<false>(local_range_, 0, local_range_.size(), [&](const id_type& local, std::size_t) {
@@ -99,6 +106,7 @@ class group : public detail::group_copies<group<Dimensions>> {
     share_out(logical_range, [&](const id_type& local) {
       id_type physical = local;
       for (int d = 0; d != Dimensions; ++d) {
+        if (local[d] >= logical_range[d]) return;
         if (local[d] >= local_range_[d]) physical[d] %= local_range_[d];
       }
       visit_work_item(function, local, logical_range, physical);
@@ -174,9 +182,7 @@ class group : public detail::group_copies<group<Dimensions>> {
       };
 #pragma nounroll
       do {
-        bool is_inside = true;
-        for (int d = 0; d != Dimensions; ++d) is_inside &= corner[d] + own[d] < extent[d];
-        if (is_inside) visit(corner + own);
+        visit(corner + own);
       } while (advances(Dimensions - 1) || (Dimensions > 2 && advances(1)) ||
                (Dimensions > 1 && advances(0)));
     });

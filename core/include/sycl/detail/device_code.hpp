@@ -43,8 +43,8 @@ enum device_feature : std::uint64_t {
 enum launch_convention : std::uint64_t {
   /// PTX that takes its groups along all axes too, and not only along the first.
   groups_on_all_axes = std::uint64_t{1} << 32,
-  /// Hierarchical kernels that any number of work-items run together. With private_memory, that number must
-  /// divide the group along each axis.
+  /// Hierarchical kernels that any number of work-items run together, if it divides the group along each
+  /// axis. PTX without private_memory takes any number.
   shares_work_groups = std::uint64_t{1} << 33,
   /// Hierarchical kernels that make no private_memory.
   without_private_memory = std::uint64_t{1} << 34,
